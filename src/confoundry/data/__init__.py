@@ -1,0 +1,1 @@
+"""Reading and encoding a table, and what the user knows about it."""

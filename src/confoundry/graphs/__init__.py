@@ -1,0 +1,1 @@
+"""Marked graphs, their equivalence classes and their exports."""

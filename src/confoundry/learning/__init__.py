@@ -1,0 +1,1 @@
+"""`learn`, its result and the bootstrap."""

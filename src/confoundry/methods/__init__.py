@@ -1,0 +1,1 @@
+"""Our methods and the baselines, behind one protocol."""

@@ -1,0 +1,40 @@
+"""What every method receives and returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from confoundry.data.constraints import Constraints
+from confoundry.data.table import Table
+from confoundry.graphs.causal import CausalGraph
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a learner sees. `progress` is called with a stage's name and the share done."""
+
+    table: Table
+    constraints: Constraints | None = None
+    seed: int = 0
+    jobs: int = 1
+    time_limit: float | None = None
+    progress: Callable[[str, float], None] | None = None
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A learnt graph, with what the user should know about how it was reached."""
+
+    graph: CausalGraph
+    notes: tuple[str, ...] = ()
+    cut_short: bool = False
+
+
+class Method(Protocol):
+    """A frozen dataclass whose fields are its settings, checked when it is made."""
+
+    def prepare(self) -> None:
+        """Import and compile all that `fit` needs, so that `fit` can be timed or forked."""
+
+    def fit(self, task: Task) -> Fit:
+        """Learn a graph."""

@@ -1,0 +1,1 @@
+"""DAGs with probability tables."""

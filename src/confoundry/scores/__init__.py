@@ -1,0 +1,1 @@
+"""Counting kernels and the scores built on them."""

@@ -1,0 +1,1 @@
+"""Models with hidden variables, and samples from them."""
