@@ -1,0 +1,86 @@
+"""The picture of a graph as SVG.
+
+Graphviz places and draws empty shapes, and the names are written into them here. So a name is never
+read as markup, and the layout does not depend on the fonts of the machine or wait for them to load.
+"""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Collection, Mapping
+from xml.sax.saxutils import escape
+
+import pygraphviz
+
+from confoundry.graphs.causal import CausalGraph, Pair
+from confoundry.graphs.exports.drawing import INK, Drawing, node_attributes, plan_drawing
+
+FONT_SIZE = 12
+LINE_HEIGHT = 14
+POINTS_PER_INCH = 72
+# Layers read best, but their cost climbs steeply with the number of edges.
+MAX_LAYERED_EDGES = 400
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NODE = re.compile(r"<title>(\d+)</title>(.*?)</g>", re.DOTALL)
+_EDGE_TITLE = re.compile(r"<title>\d+&#45;&gt;\d+</title>\n")
+
+
+def to_svg(
+    graph: CausalGraph,
+    edge_colours: Mapping[Pair, str] | None = None,
+    faint: Collection[Pair] = (),
+) -> str:
+    """One `<svg>` element, fit for a file or a page. The arguments are those of `plan_drawing`."""
+    drawing = plan_drawing(graph, edge_colours, faint)
+    names = [_NOT_XML.sub("\ufffd", name) for name in drawing.names]
+    labels = [textwrap.wrap(name, 24, max_lines=3, placeholder="…") or [""] for name in names]
+    shapes = _lay_out(drawing, labels)
+
+    def name_node(match: re.Match[str]) -> str:
+        node = int(match[1])
+        x, y = map(float, shapes.get_node(node).attr["pos"].split(","))
+        text = _text(labels[node], x, -y)
+        return f"<title>{escape(names[node])}</title>{match[2]}{text}</g>"
+
+    svg = shapes.draw(format="svg").decode()
+    return _NODE.sub(name_node, _EDGE_TITLE.sub("", svg[svg.index("<svg") :]))
+
+
+def _lay_out(drawing: Drawing, labels: list[list[str]]) -> pygraphviz.AGraph:
+    shapes = pygraphviz.AGraph(directed=True, strict=False)
+    shapes.node_attr.update(label="", fixedsize="true")
+    shapes.edge_attr.update(arrowsize="0.85")
+    for node, lines in enumerate(labels):
+        hidden = node >= drawing.n_observed
+        width = max(map(_width, lines)) + (26 if hidden else 16)
+        height = LINE_HEIGHT * len(lines) + (16 if hidden else 10)
+        size = {"width": width / POINTS_PER_INCH, "height": height / POINTS_PER_INCH}
+        shapes.add_node(node, **size, **node_attributes(hidden))
+    for stroke in drawing.strokes:
+        shapes.add_edge(stroke.source, stroke.target, **stroke.attributes())
+    # Packing keeps unconnected variables from stretching the picture into one long row.
+    shapes.graph_attr.update(pack="14", pad="0.15", outputorder="edgesfirst")
+    if len(drawing.strokes) <= MAX_LAYERED_EDGES:
+        shapes.graph_attr.update(nodesep="0.22", ranksep="0.5", nslimit="5", mclimit="0.5")
+        shapes.layout("dot")
+    else:
+        shapes.graph_attr.update(overlap="vpsc", sep="+10", K="1", splines="false")
+        shapes.layout("sfdp")
+    return shapes
+
+
+def _width(line: str) -> float:
+    """A generous estimate of a line's width in points."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" or letter in "MW@%" for letter in line)
+    capitals = sum(letter.isupper() or letter == "m" for letter in line)
+    return FONT_SIZE * (0.56 * len(line) + 0.44 * wide + 0.15 * capitals)
+
+
+def _text(lines: list[str], x: float, y: float) -> str:
+    top = y - LINE_HEIGHT * (len(lines) - 1) / 2 + 0.35 * FONT_SIZE
+    return "".join(
+        f'<text x="{x:.1f}" y="{top + LINE_HEIGHT * row:.1f}" text-anchor="middle" fill="{INK}" '
+        f'font-family="Helvetica,Arial,sans-serif" font-size="{FONT_SIZE}">{escape(line)}</text>\n'
+        for row, line in enumerate(lines)
+    )
