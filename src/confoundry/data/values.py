@@ -1,0 +1,70 @@
+"""A column reduced to its distinct values, so that no later step walks over the rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from confoundry.data.quantities import Notation, read_quantities, seconds
+from confoundry.data.table import MAX_STATES, MISSING
+from confoundry.data.text import MISSING_MARKS, tidy
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """The distinct values that are not missing, and how often each occurs.
+
+    They are tidied text (`labels`) or, for long columns that already hold numbers or times,
+    `quantities`. Row r holds value `places[rows[r]]`, which is -1 where it is missing.
+    """
+
+    rows: NDArray[np.integer]
+    places: NDArray[np.intp]
+    counts: NDArray[np.intp]
+    labels: list[str]
+    quantities: NDArray[np.float64] | None = None
+    notation: Notation = Notation.POINT
+
+    @classmethod
+    def of(cls, column: pd.Series) -> "Values":
+        rows, distinct = _factorise(column)
+        counts = np.bincount(np.add(rows, 1, dtype=np.intp), minlength=len(distinct) + 1)[1:]
+        present = counts > 0
+        labels: list[str] = []
+        quantities, notation = None, Notation.POINT
+        if distinct.dtype.kind == "M":
+            quantities, notation = seconds(pd.DatetimeIndex(distinct))[present], Notation.DAY_FIRST
+        elif distinct.dtype.kind == "m":
+            quantities = pd.TimedeltaIndex(distinct).total_seconds().to_numpy()[present]
+        elif distinct.dtype.kind in "iuf" and len(distinct) > MAX_STATES:
+            quantities = np.asarray(distinct, dtype=np.float64)[present]
+        else:
+            # NumPy prints a float32 as it was typed; as a Python float, 0.1 would grow digits.
+            items = np.asarray(distinct) if distinct.dtype.kind == "f" else distinct.tolist()
+            labels = [tidy(str(item)) for item in items]
+            present &= np.array([label.lower() not in MISSING_MARKS for label in labels], bool)
+            labels = [label for label, keep in zip(labels, present, strict=True) if keep]
+        places = np.full(len(distinct) + 1, MISSING)
+        places[:-1][present] = np.arange(np.count_nonzero(present))
+        return cls(rows, places, counts[present], labels, quantities, notation)
+
+    def read(self, notation: Notation) -> NDArray[np.float64]:
+        if self.quantities is not None:
+            return self.quantities
+        return read_quantities(self.labels, notation)
+
+    def spread(self, states: NDArray[np.integer]) -> NDArray[np.int16]:
+        """The state of every row, given the state of every value."""
+        return np.append(states, MISSING).astype(np.int16)[self.places].take(self.rows)
+
+
+def _factorise(column: pd.Series) -> tuple[NDArray[np.integer], Any]:
+    array = column.array
+    if isinstance(array, pd.Categorical):
+        return array.codes, array.categories
+    if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) != "string":
+        # Lists cannot be hashed, and True would stand for 1 or 1 for True, whichever came first.
+        array = column.astype(object).map(str, na_action="ignore").array
+    return array.factorize()
