@@ -1,1 +1,1 @@
-"""DAGs with probability tables."""
+"""Bayesian networks: reading them, fitting their tables, and handing them to pyAgrum."""

@@ -1,0 +1,147 @@
+"""A graph as the plain lists and dictionaries of graph.json."""
+
+from graphlib import CycleError
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+
+from confoundry.errors import InputError
+from confoundry.graphs.causal import CausalGraph, Hidden, Pair
+from confoundry.graphs.cpdag import cpdag_of
+from confoundry.graphs.dag import parent_sets, topological_order
+from confoundry.graphs.marks import MARK_NAMES, Marks
+
+FORMAT = 1
+_MARKS = {name: mark for mark, name in MARK_NAMES.items()}
+
+
+def hidden_names(graph: CausalGraph) -> tuple[str, ...]:
+    """L1, L2, ..., skipping any name that a variable has."""
+    taken = set(graph.variables)
+    free = (name for number in count(1) if (name := f"L{number}") not in taken)
+    return tuple(islice(free, len(graph.hidden)))
+
+
+def to_document(graph: CausalGraph) -> dict[str, Any]:
+    """The content of graph.json.
+
+    Examples
+    --------
+    >>> from confoundry.graphs.build import from_dag
+    >>> to_document(from_dag("AB", [(0, 1)]))["pag"]
+    [['A', 'B', 'circle', 'circle']]
+    """
+    names = graph.variables + hidden_names(graph)
+    return {
+        "format": FORMAT,
+        "variables": list(graph.variables),
+        "arcs": None if graph.arcs is None else [[names[a], names[b]] for a, b in graph.arcs],
+        "hidden": [
+            {
+                "name": names[node],
+                "children": [names[child] for child in hidden.children],
+                "parents": [names[parent] for parent in hidden.parents],
+                "states": None if hidden.states is None else int(hidden.states),
+                "evidence": None if hidden.evidence is None else float(hidden.evidence),
+            }
+            for node, hidden in enumerate(graph.hidden, len(graph.variables))
+        ],
+        "pag": _edge_rows(graph.pag, names),
+        "cpdag": _edge_rows(cpdag_of(graph), names),
+        "undecided": [[names[a], names[b]] for a, b in graph.undecided],
+    }
+
+
+def _edge_rows(marks: Marks, names: tuple[str, ...]) -> list[list[str]]:
+    """One row `a, b, mark at a, mark at b` an edge, turned so that it reads from cause to effect."""
+    rank = {"tail": 0, "circle": 1, "arrow": 2}
+    rows = []
+    for a, b in np.argwhere(np.triu(marks)).tolist():
+        at_a, at_b = MARK_NAMES[marks[b, a]], MARK_NAMES[marks[a, b]]
+        turn = rank[at_a] > rank[at_b]
+        rows.append([names[b], names[a], at_b, at_a] if turn else [names[a], names[b], at_a, at_b])
+    return rows
+
+
+def from_document(document: Any) -> CausalGraph:
+    """The graph that `to_document` wrote. Other keys are ignored; a fault raises `InputError`."""
+    if not isinstance(document, dict) or "format" not in document:
+        raise InputError('This is not a graph: expected a JSON object with "format": 1.')
+    if document["format"] != FORMAT:
+        raise InputError(
+            f"The graph has format {document['format']!r}, and this release reads format {FORMAT}. "
+            "If a later release wrote it, upgrade confoundry."
+        )
+    variables = _list(document, "variables")
+    entries = _list(document, "hidden", [])
+    if not all(isinstance(entry, dict) for entry in entries):
+        raise InputError('Each entry of the graph\'s "hidden" must be an object.')
+    nodes = _number(variables + [entry.get("name") for entry in entries])
+    observed = _number(variables)
+    arcs = None if document.get("arcs") is None else _pairs(document, "arcs", observed)
+    hidden = tuple(_read_hidden(entry, nodes) for entry in entries)
+    try:
+        topological_order(parent_sets(len(variables), arcs or (), hidden))
+    except CycleError as error:
+        cycle = " -> ".join(list(nodes)[node] for node in error.args[1])
+        raise InputError(f"The graph's arcs form a cycle: {cycle}.") from None
+    marks = _read_marks(_list(document, "pag"), observed)
+    undecided = _pairs(document, "undecided", observed)
+    return CausalGraph(tuple(variables), arcs, hidden, marks, undecided)
+
+
+def _list(owner: dict[str, Any], key: str, default: list[Any] | None = None) -> list[Any]:
+    value = default if owner.get(key) is None else owner[key]
+    if not isinstance(value, list | tuple):
+        raise InputError(f'The graph needs a list under "{key}".')
+    return list(value)
+
+
+def _number(names: list[Any]) -> dict[str, int]:
+    if not all(isinstance(name, str) for name in names) or len(set(names)) < len(names):
+        raise InputError("Each variable of the graph, hidden or not, needs a name of its own.")
+    return {name: node for node, name in enumerate(names)}
+
+
+def _look_up(names: Any, known: dict[str, int], kind: str = "variable") -> tuple[int, ...]:
+    for name in names:
+        if not isinstance(name, str) or name not in known:
+            choices = ", ".join(islice(known, 20)) + (", ..." if len(known) > 20 else "")
+            raise InputError(f"The graph uses the unknown {kind} {name!r}. Known: {choices}.")
+    return tuple(known[name] for name in names)
+
+
+def _ends(row: Any, key: str, length: int, nodes: dict[str, int]) -> Pair:
+    if not isinstance(row, list | tuple) or len(row) != length or row[0] == row[1]:
+        raise InputError(
+            f'Each row of the graph\'s "{key}" needs {length} items, of which the first two are '
+            f"different variables; found {row!r}."
+        )
+    a, b = _look_up(row[:2], nodes)
+    return a, b
+
+
+def _pairs(document: dict[str, Any], key: str, nodes: dict[str, int]) -> tuple[Pair, ...]:
+    return tuple(_ends(row, key, 2, nodes) for row in _list(document, key, []))
+
+
+def _read_marks(rows: list[Any], nodes: dict[str, int]) -> Marks:
+    marks = np.zeros((len(nodes),) * 2, np.int8)
+    for row in rows:
+        a, b = _ends(row, "pag", 4, nodes)
+        at_a, at_b = _look_up(row[2:], _MARKS, "mark")
+        if marks[a, b] and (marks[b, a], marks[a, b]) != (at_a, at_b):
+            raise InputError(f"The graph has two different edges between {row[0]} and {row[1]}.")
+        marks[b, a], marks[a, b] = at_a, at_b
+    return marks
+
+
+def _read_hidden(entry: dict[str, Any], nodes: dict[str, int]) -> Hidden:
+    states, evidence = entry.get("states"), entry.get("evidence")
+    if not (states is None or (type(states) is int and states > 0)):
+        raise InputError(f'"states" of {entry["name"]} must be a positive whole number or null.')
+    if not isinstance(evidence, int | float | None):
+        raise InputError(f'"evidence" of {entry["name"]} must be a number or null.')
+    children = _look_up(_list(entry, "children"), nodes)
+    return Hidden(children, _look_up(_list(entry, "parents", []), nodes), states, evidence)

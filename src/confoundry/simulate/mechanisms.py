@@ -1,0 +1,35 @@
+"""How an added confounder acts on a child.
+
+A mechanism takes the child's table, of shape (parents..., child), and returns its new one, of shape
+(parents..., confounder, child). To add one, write the function and list it in `REWRITES`.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from confoundry.simulate.spec import ModelSpec
+
+Probabilities: TypeAlias = NDArray[np.float64]
+
+
+def redraw(table: Probabilities, spec: ModelSpec, rng: np.random.Generator) -> Probabilities:
+    """Draw every row afresh."""
+    concentration = np.full(table.shape[-1], spec.redraw_concentration)
+    return rng.dirichlet(concentration, (*table.shape[:-1], spec.states))
+
+
+def mixture(table: Probabilities, spec: ModelSpec, rng: np.random.Generator) -> Probabilities:
+    """Blend the old row with one that depends on the confounder alone."""
+    own = rng.dirichlet(np.full(table.shape[-1], spec.mixture_concentration), spec.states)
+    return (1 - spec.mixture_weight) * table[..., None, :] + spec.mixture_weight * own
+
+
+REWRITES: dict[str, Callable[[Probabilities, ModelSpec, np.random.Generator], Probabilities]] = {
+    "redraw": redraw,
+    "mixture": mixture,
+}
+HIDE = "hide"
+MECHANISMS = (*REWRITES, HIDE)
