@@ -1,12 +1,11 @@
 """Which edges a picture shows, and how."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import dataclass, replace
 
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.document import hidden_names
+from confoundry.graphs.exports.edges import Edge, hidden_arcs, list_edges
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
 
 INK, CONFOUNDED, UNDECIDED, FAINT = "#1c2128", "#c44e00", "#0072b2", "#aab2bb"
@@ -44,6 +43,17 @@ class Drawing:
     n_observed: int
     strokes: tuple[Stroke, ...]
 
+    def among(self, nodes: Collection[int]) -> "Drawing":
+        """The part made of these nodes."""
+        place = {node: index for index, node in enumerate(sorted(nodes))}
+        strokes = tuple(
+            replace(stroke, source=place[stroke.source], target=place[stroke.target])
+            for stroke in self.strokes
+            if stroke.source in place and stroke.target in place
+        )
+        n_observed = sum(node < self.n_observed for node in place)
+        return Drawing(tuple(self.names[node] for node in place), n_observed, strokes)
+
 
 def plan_drawing(
     graph: CausalGraph,
@@ -55,44 +65,38 @@ def plan_drawing(
     Where there is a DAG, each hidden variable is a node, which stands for the PAG edges that it
     implies. `edge_colours` compares PAGs, so with it the PAG is drawn edge for edge instead.
     """
+    edges = list_edges(graph)
     n_observed = len(graph.variables)
-    as_nodes = graph.arcs is not None and edge_colours is None
-    undecided = {(min(pair), max(pair)) for pair in graph.undecided}
-    adjacent = {(a, b) for a, b in np.argwhere(np.triu(graph.pag)).tolist()}
-    if as_nodes:
-        adjacent &= {(min(arc), max(arc)) for arc in graph.arcs or ()}
     if edge_colours is not None:
-        undecided = set()
+        coloured = [_stroke(edge, edge_colours.get(edge.pair, INK)) for edge in edges]
+        return Drawing(graph.variables, n_observed, tuple(coloured))
 
-    arcs = set(graph.arcs or ())
-    strokes = []
-    for a, b in sorted(adjacent | undecided):
-        at_a, at_b = int(graph.pag[b, a]) or CIRCLE, int(graph.pag[a, b]) or CIRCLE
-        if edge_colours is not None:
-            look = edge_colours.get((a, b), INK), "solid"
-        elif (a, b) in undecided:
-            look = UNDECIDED, "dotted"
-        elif at_a == at_b == ARROW:
-            look = CONFOUNDED, "dashed"
-        else:
-            look = FAINT if (a, b) in faint else INK, "solid"
-        backwards = at_a == ARROW != at_b or ((b, a) in arcs and at_b != ARROW)
-        strokes.append(
-            Stroke(b, a, at_b, at_a, *look) if backwards else Stroke(a, b, at_a, at_b, *look)
-        )
-    if not as_nodes:
+    strokes = [
+        _stroke(edge, *_look(edge, edge.pair in faint))
+        for edge in edges
+        if edge.direct is not False or edge.undecided
+    ]
+    strokes += [
+        Stroke(a, b, CIRCLE, CIRCLE, UNDECIDED, "dashed")
+        for a, b in graph.undecided
+        if not graph.pag[a, b]
+    ]
+    if graph.arcs is None:
         return Drawing(graph.variables, n_observed, tuple(strokes))
     strokes += [Stroke(*arc, TAIL, ARROW, CONFOUNDED, "dashed") for arc in hidden_arcs(graph)]
     return Drawing(graph.variables + hidden_names(graph), n_observed, tuple(strokes))
 
 
-def hidden_arcs(graph: CausalGraph) -> list[Pair]:
-    """The arcs into and out of the hidden variables."""
-    arcs = []
-    for node, hidden in enumerate(graph.hidden, len(graph.variables)):
-        arcs += [(parent, node) for parent in hidden.parents]
-        arcs += [(node, child) for child in hidden.children]
-    return list(dict.fromkeys(arcs))
+def _stroke(edge: Edge, colour: str, style: str = "solid") -> Stroke:
+    return Stroke(edge.source, edge.target, edge.at_source, edge.at_target, colour, style)
+
+
+def _look(edge: Edge, faint: bool) -> tuple[str, str]:
+    if edge.undecided:
+        return UNDECIDED, "dashed"
+    if edge.at_source == edge.at_target == ARROW:
+        return CONFOUNDED, "dashed"
+    return FAINT if faint else INK, "solid"
 
 
 def node_attributes(hidden: bool) -> dict[str, str]:

@@ -7,8 +7,8 @@ read as markup, and the layout does not depend on the fonts of the machine or wa
 import re
 import textwrap
 import unicodedata
-from collections.abc import Collection, Mapping
-from xml.sax.saxutils import escape
+from collections.abc import Mapping
+from html import escape
 
 import pygraphviz
 
@@ -18,21 +18,23 @@ from confoundry.graphs.exports.drawing import INK, Drawing, node_attributes, pla
 FONT_SIZE = 12
 LINE_HEIGHT = 14
 POINTS_PER_INCH = 72
-# Layers read best, but their cost climbs steeply with the number of edges.
-MAX_LAYERED_EDGES = 400
+# Layers read best, but with more edges they grow very wide, and slow to arrange.
+MAX_LAYERED_EDGES = 130
+# Fitting many parts into each other's gaps takes far longer than laying them out.
+MAX_TIGHTLY_PACKED = 250
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NODE = re.compile(r"<title>(\d+)</title>(.*?)</g>", re.DOTALL)
 _EDGE_TITLE = re.compile(r"<title>\d+&#45;&gt;\d+</title>\n")
 
 
-def to_svg(
-    graph: CausalGraph,
-    edge_colours: Mapping[Pair, str] | None = None,
-    faint: Collection[Pair] = (),
-) -> str:
-    """One `<svg>` element, fit for a file or a page. The arguments are those of `plan_drawing`."""
-    drawing = plan_drawing(graph, edge_colours, faint)
+def to_svg(graph: CausalGraph, edge_colours: Mapping[Pair, str] | None = None) -> str:
+    """The picture that `to_dot` describes, as one `<svg>` element for a file or a page."""
+    return draw(plan_drawing(graph, edge_colours))
+
+
+def draw(drawing: Drawing) -> str:
+    """Lay a drawing out, and return its `<svg>` element."""
     names = [_NOT_XML.sub("\ufffd", name) for name in drawing.names]
     labels = [textwrap.wrap(name, 24, max_lines=3, placeholder="…") or [""] for name in names]
     shapes = _lay_out(drawing, labels)
@@ -60,13 +62,15 @@ def _lay_out(drawing: Drawing, labels: list[list[str]]) -> pygraphviz.AGraph:
     for stroke in drawing.strokes:
         shapes.add_edge(stroke.source, stroke.target, **stroke.attributes())
     # Packing keeps unconnected variables from stretching the picture into one long row.
-    shapes.graph_attr.update(pack="14", pad="0.15", outputorder="edgesfirst")
+    packing = "node" if len(labels) <= MAX_TIGHTLY_PACKED else "array"
+    shapes.graph_attr.update(pack="14", packmode=packing, pad="0.15", outputorder="edgesfirst")
     if len(drawing.strokes) <= MAX_LAYERED_EDGES:
-        shapes.graph_attr.update(nodesep="0.22", ranksep="0.5", nslimit="5", mclimit="0.5")
+        shapes.graph_attr.update(nodesep="0.22", ranksep="0.5")
         shapes.layout("dot")
     else:
-        shapes.graph_attr.update(overlap="vpsc", sep="+10", K="1", splines="false")
-        shapes.layout("sfdp")
+        shapes.edge_attr.update(len="1.9")
+        shapes.graph_attr.update(mode="sgd", maxiter="20", overlap="vpsc", sep="+12")
+        shapes.layout("neato")
     return shapes
 
 

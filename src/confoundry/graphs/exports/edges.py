@@ -1,0 +1,109 @@
+"""The edges of a PAG as a list, each with what it means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from confoundry.graphs.causal import CausalGraph, Pair
+from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
+
+
+@dataclass(frozen=True)
+class EdgeKind:
+    """A pair of marks. `meaning` has the fields `a` and `b`, for the first and the second end."""
+
+    name: str
+    symbol: str
+    meaning: str
+
+
+KINDS = {
+    (TAIL, ARROW): EdgeKind("directed", "-->", "{a} is a cause of {b}."),
+    (ARROW, ARROW): EdgeKind(
+        "bidirected", "<->", "{a} and {b} share a hidden cause, and neither causes the other."
+    ),
+    (CIRCLE, ARROW): EdgeKind(
+        "partly directed",
+        "o->",
+        "{b} does not cause {a}. Either {a} causes {b}, or they share a hidden cause, or both.",
+    ),
+    (CIRCLE, CIRCLE): EdgeKind(
+        "nondirected",
+        "o-o",
+        "{a} and {b} are linked. Either may cause the other, or they may share a hidden cause.",
+    ),
+    (TAIL, CIRCLE): EdgeKind(
+        "partly undirected", "--o", "{a} causes {b}, or affects which rows entered the table."
+    ),
+    (TAIL, TAIL): EdgeKind(
+        "undirected", "---", "{a} and {b} both seem to affect which rows entered the table."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An edge of the PAG, written so that a single arrowhead is at `target`.
+
+    `direct` says whether the DAG has an arc here. If not, hidden variables explain the edge.
+    It is None where there is no DAG.
+    """
+
+    source: int
+    target: int
+    at_source: int
+    at_target: int
+    direct: bool | None
+    undecided: bool
+
+    @property
+    def pair(self) -> Pair:
+        return ordered((self.source, self.target))
+
+    @property
+    def kind(self) -> EdgeKind:
+        return KINDS[self.at_source, self.at_target]
+
+    def meaning(self, names: Sequence[str]) -> str:
+        """The edge in plain words."""
+        a, b = names[self.source], names[self.target]
+        if self.undecided:
+            return f"The data cannot settle between an arc and a hidden cause of {a} and {b}."
+        if self.direct is False and self.at_source != ARROW:
+            return f"Hidden variables account for this link between {a} and {b}; no arc is needed."
+        return self.kind.meaning.format(a=a, b=b)
+
+
+def ordered(pair: Pair) -> Pair:
+    """The pair with its smaller index first."""
+    return min(pair), max(pair)
+
+
+def adjacent_pairs(graph: CausalGraph) -> list[Pair]:
+    """The pairs that the PAG joins, each with its smaller index first."""
+    return [(a, b) for a, b in np.argwhere(np.triu(graph.pag)).tolist()]
+
+
+def list_edges(graph: CausalGraph) -> list[Edge]:
+    """Every edge of the PAG, once."""
+    arcs = set(graph.arcs or ())
+    undecided = set(map(ordered, graph.undecided))
+    edges = []
+    for pair in adjacent_pairs(graph):
+        a, b = pair[::-1] if pair[::-1] in arcs else pair
+        if (graph.pag[b, a], graph.pag[a, b]) not in KINDS:
+            a, b = b, a
+        direct = None if graph.arcs is None else (a, b) in arcs or (b, a) in arcs
+        marks = int(graph.pag[b, a]), int(graph.pag[a, b])
+        edges.append(Edge(a, b, *marks, direct, pair in undecided))
+    return edges
+
+
+def hidden_arcs(graph: CausalGraph) -> list[Pair]:
+    """The arcs into and out of the hidden variables."""
+    arcs = []
+    for node, hidden in enumerate(graph.hidden, len(graph.variables)):
+        arcs += [(parent, node) for parent in hidden.parents]
+        arcs += [(node, child) for child in hidden.children]
+    return list(dict.fromkeys(arcs))

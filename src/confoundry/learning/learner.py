@@ -1,0 +1,159 @@
+"""From a user's table to a result."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from confoundry.data.cleaning import DEFAULT_BINS, clean
+from confoundry.data.knowledge import Knowledge
+from confoundry.errors import InputError
+from confoundry.learning.progress import counted, fit_progress
+from confoundry.learning.result import Result, Training
+from confoundry.learning.stability import measure_stability
+from confoundry.methods.protocol import Method, Task
+from confoundry.methods.registry import make_method
+
+MAX_RESAMPLES = 100_000
+MAX_SEED = 2**32 - 1
+
+
+def learn(
+    frame: pd.DataFrame | str | os.PathLike[str],
+    method: str = "latent",
+    *,
+    seed: int = 0,
+    knowledge: Knowledge | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    bootstrap: int = 0,
+    time_limit: float | None = None,
+    jobs: int | None = None,
+    bins: int = DEFAULT_BINS,
+    progress: bool | None = None,
+    **settings: Any,
+) -> Result:
+    """Learn a causal graph, with its hidden confounders, from a table.
+
+    Parameters
+    ----------
+    frame
+        A DataFrame with one row an observation, or the path of a file for `read_table`.
+    method
+        "latent", "triangle", "dag", "fci" or "miic".
+    seed
+        Fixes the search and the resamples.
+    knowledge
+        Forbidden arcs, required arcs and time tiers: a `Knowledge`, a dict or a YAML file's path.
+    bootstrap
+        The number of resamples from which each edge and confounder gets its frequency.
+    time_limit
+        Seconds for the search and the bootstrap together. The result says if it was cut short.
+    jobs
+        The number of cores to use; all by default. It does not change the result.
+    bins
+        The number of quantile bins for a continuous column.
+    progress
+        Whether to show progress bars; by default on a terminal and in a notebook.
+    **settings
+        The method's own, such as `penalty=2.0`, or `alpha=0.01` for "fci".
+
+    Raises
+    ------
+    InputError
+        If the table, the knowledge or an option cannot be used.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"rain": ["yes", "no"] * 50, "road": ["wet", "dry"] * 50})
+    >>> learn(frame, "dag").to_dict()["pag"]
+    [['rain', 'road', 'circle', 'circle']]
+    """
+    jobs = _all_cores() if jobs is None else _whole("jobs", jobs, 1, 4096)
+    seed = _whole("seed", seed, 0, MAX_SEED)
+    bootstrap = _whole("bootstrap", bootstrap, 0, MAX_RESAMPLES)
+    if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
+        raise InputError(f"The time limit must be a number of seconds above 0, not {time_limit!r}.")
+    learner = make_method(method, **settings)
+    knowledge = _as_knowledge(knowledge)
+    frame, source, notes = _as_frame(frame)
+    cleaned = clean(frame, bins)
+    table = cleaned.table
+    constraints = knowledge.resolve(table.names, cleaned.columns) if knowledge else None
+    task = Task(table, constraints, seed, jobs, time_limit)
+
+    learner.prepare()
+    started = time.time()
+    with fit_progress(progress) as report_progress:
+        fit = learner.fit(replace(task, progress=report_progress))
+    result = Result(
+        fit.graph,
+        method=method,
+        settings=asdict(learner),  # type: ignore[call-overload]
+        seed=seed,
+        rows=table.n_rows,
+        columns=cleaned.columns,
+        knowledge=knowledge,
+        notes=notes + fit.notes,
+        cut_short=fit.cut_short,
+        # A lazy copy, which the caller's later edits do not reach.
+        training=Training(frame.copy(deep=False), table, source),
+    )
+    return (
+        _bootstrapped(result, learner, task, bootstrap, started, progress) if bootstrap else result
+    )
+
+
+def _bootstrapped(
+    result: Result, learner: Method, task: Task, count: int, started: float, progress: bool | None
+) -> Result:
+    from confoundry.learning.bootstrap import choose_workers, resampled_graphs
+
+    deadline = None if task.time_limit is None else started + task.time_limit
+    expected_seconds = count * (time.time() - started)
+    if deadline is not None:
+        expected_seconds = min(expected_seconds, deadline - time.time())
+    workers = choose_workers(str(result.method), task.jobs, expected_seconds)
+    graphs = counted(resampled_graphs(learner, task, count, deadline, workers), count, progress)
+    stability = measure_stability(result.graph, filter(None, graphs), count)
+    finished = stability.finished if stability else 0
+    if finished == count:
+        return replace(result, stability=stability)
+    out_of_time = deadline is not None
+    reason = "the time limit stopped the bootstrap" if out_of_time else "the rest could not be used"
+    return replace(
+        result,
+        stability=stability,
+        notes=(*result.notes, f"Only {finished:,} of {count:,} resamples were learnt: {reason}."),
+        cut_short=result.cut_short or out_of_time,
+    )
+
+
+def _whole(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    return int(value)
+
+
+def _all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _as_knowledge(given: Any) -> Knowledge | None:
+    if given is None or isinstance(given, Knowledge):
+        return given
+    if isinstance(given, str | os.PathLike):
+        return Knowledge.from_file(given)
+    return Knowledge.from_dict(given)
+
+
+def _as_frame(given: Any) -> tuple[pd.DataFrame, Path | None, tuple[str, ...]]:
+    if not isinstance(given, str | os.PathLike):
+        return given, None, ()
+    from confoundry.data.reading import read_table
+
+    frame, notes = read_table(given)
+    return frame, Path(given).absolute(), notes

@@ -1,0 +1,260 @@
+"""What `learn` returns. Each conversion imports its library only when it is called."""
+
+import json
+import logging
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+
+from confoundry.data.cleaning import encode_like
+from confoundry.data.table import Table
+from confoundry.errors import InputError
+from confoundry.graphs.document import hidden_names
+from confoundry.graphs.exports.dot import to_dot
+from confoundry.graphs.exports.drawing import plan_drawing
+from confoundry.graphs.exports.tetrad import to_tetrad
+from confoundry.learning.files import write_outputs
+from confoundry.learning.record import Record
+from confoundry.learning.sheets import edge_frame, label_rows
+from confoundry.report.learnt_summary import summarise
+
+if TYPE_CHECKING:
+    import networkx
+    import pyagrum
+    from causallearn.graph.GeneralGraph import GeneralGraph
+
+    from confoundry.networks.network import Network
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Training:
+    """The rows that a graph was learnt from, and their file if they came from one."""
+
+    frame: pd.DataFrame
+    table: Table
+    source: Path | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Record):
+    """A learnt causal graph. It prints as a summary, and draws itself in a notebook.
+
+    Attributes
+    ----------
+    graph
+        The variables, the PAG, one DAG of the class and the hidden variables, by index.
+        `to_dict` gives the same by name.
+    notes, columns
+        What was assumed or skipped on the way, and what was done to each column.
+    cut_short
+        Whether the time limit stopped the search or the bootstrap.
+    stability
+        The bootstrap's frequencies, or None.
+    training
+        The rows that it was learnt from. They are not saved, so a loaded result has none.
+
+    Examples
+    --------
+    >>> result = confoundry.learn(frame)  # doctest: +SKIP
+    >>> result.to_dict()["hidden"]  # doctest: +SKIP
+    >>> result.save("learnt")  # doctest: +SKIP
+    """
+
+    training: Training | None = None
+
+    def __repr__(self) -> str:
+        return summarise(self.to_dict())
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def save(self, folder: str | os.PathLike[str]) -> tuple[Path, ...]:
+        """Write the files that `confoundry learn` writes, and return their paths.
+
+        Raises `InputError`, and writes nothing, if that would replace a file that is not ours.
+        """
+        path = Path(folder).expanduser()
+        if path.suffix == ".json" and not path.is_dir():
+            raise InputError(f"save takes a folder, in which it writes graph.json; not {path}.")
+        source = self.training.source if self.training else None
+        return write_outputs(path, self, self.to_svg(), self._labelled_posterior(), source)
+
+    def edges(self) -> pd.DataFrame:
+        """The edges of the PAG, one a row, as in `edges.csv`."""
+        return edge_frame(self.graph, self.stability)
+
+    def to_svg(self) -> str:
+        """The picture. Edges that most resamples lack are grey."""
+        from confoundry.graphs.exports.picture import draw
+
+        return draw(plan_drawing(self.graph, faint=self.stability.rare if self.stability else ()))
+
+    def to_dot(self) -> str:
+        """The picture as Graphviz source."""
+        return to_dot(self.graph)
+
+    def to_tetrad(self) -> str:
+        """The PAG in Tetrad's text format. Spaces and `,;()` in a name become underscores."""
+        return to_tetrad(self.graph)
+
+    def to_causallearn(self) -> "GeneralGraph":
+        """The PAG as causal-learn's graph."""
+        from confoundry.graphs.exports.causal_learn import to_causallearn
+
+        return to_causallearn(self.graph)
+
+    def to_networkx(self, kind: Literal["pag", "dag"] = "pag") -> "networkx.DiGraph":
+        """The graph in networkx.
+
+        Parameters
+        ----------
+        kind
+            "pag": edges carry `kind`, `mark_from` and `mark_to`, and those with equal marks run
+            both ways. "dag": one DAG of the class, with a node for each hidden variable.
+        """
+        from confoundry.graphs.exports.digraphs import dag_digraph, pag_digraph
+
+        if kind == "pag":
+            return pag_digraph(self.graph)
+        if kind != "dag":
+            raise InputError(f"kind must be 'pag' or 'dag', not {kind!r}.")
+        self._require_dag()
+        return dag_digraph(self.graph)
+
+    def to_pyagrum(self, frame: pd.DataFrame | None = None) -> "pyagrum.BayesNet":
+        """One DAG of the class as a `BayesNet`, with the hidden nodes and fitted tables.
+
+        Parameters
+        ----------
+        frame
+            The rows to fit the tables to; by default those that the graph was learnt from.
+            A loaded result needs them.
+        """
+        from confoundry.networks.agrum import to_pyagrum
+
+        self._require_dag()
+        return to_pyagrum(self._network if frame is None else self._fit(self._encode(frame)))
+
+    def posterior(
+        self, frame: pd.DataFrame | None = None, *, fit_on: pd.DataFrame | None = None
+    ) -> pd.DataFrame:
+        """Each row's probabilities over the states of each hidden variable.
+
+        Logs a warning that names those whose states are not identifiable.
+
+        Parameters
+        ----------
+        frame
+            Old or new rows, which may have blanks; by default those that the graph was learnt from.
+        fit_on
+            The rows to fit the tables to; by default those that the graph was learnt from.
+            A loaded result takes `frame` for them, provided that it has as many rows.
+
+        Returns
+        -------
+        pandas.DataFrame
+            With the index of `frame`, and columns (hidden variable, state).
+
+        Examples
+        --------
+        >>> result.posterior(frame)["L1"].idxmax(axis="columns")  # doctest: +SKIP
+        """
+        self._require_dag()
+        if frame is None:
+            frame, table = self._own_rows().frame, self._own_rows().table
+        else:
+            table = self._encode(frame)
+        if not self.graph.hidden:
+            columns = pd.MultiIndex.from_tuples([], names=["hidden", "state"])
+            return pd.DataFrame(index=frame.index, columns=columns, dtype=float)
+        network = self._network_for(table, fit_on)
+        names = zip(hidden_names(self.graph), self.identifiable, strict=True)
+        if unsure := [name for name, identifiable in names if not identifiable]:
+            logger.warning(
+                "The states of %s are not identifiable: other probabilities fit equally well.",
+                ", ".join(unsure),
+            )
+        return self._posterior(network, table).set_axis(frame.index)
+
+    def _posterior(self, network: "Network", table: Table) -> pd.DataFrame:
+        from confoundry.networks.posterior import hidden_posteriors
+
+        labels = network.labels[table.n_variables :]
+        parts = zip(
+            hidden_names(self.graph), labels, hidden_posteriors(network, table), strict=True
+        )
+        frames = {name: pd.DataFrame(rows, columns=list(states)) for name, states, rows in parts}
+        return pd.concat(frames, axis="columns", names=["hidden", "state"])
+
+    def _labelled_posterior(self) -> pd.DataFrame | None:
+        if self.training is None or self.graph.arcs is None or not self.graph.hidden:
+            return None
+        try:
+            posterior = self._posterior(self._network, self.training.table)
+        except InputError as error:  # the graph is worth saving without it
+            logger.warning("posterior.csv is not written: %s", error)
+            return None
+        return label_rows(posterior, self.training.frame, self.columns)
+
+    def _network_for(self, table: Table, fit_on: pd.DataFrame | None) -> "Network":
+        if fit_on is not None:
+            return self._fit(self._encode(fit_on))
+        if self.training is not None:
+            return self._network
+        if table.n_rows < (self.rows or 0):
+            raise InputError(
+                f"A loaded result holds no tables, and these {table.n_rows:,} rows are fewer than "
+                f"the {self.rows:,} that it was learnt from. Pass those as fit_on."
+            )
+        return self._fit(table)
+
+    @cached_property
+    def _network(self) -> "Network":
+        return self._fit(self._own_rows().table)
+
+    def _fit(self, table: Table) -> "Network":
+        from confoundry.networks.fitting import fit_network
+
+        return fit_network(self.graph, table, seed=self.seed or 0)
+
+    def _encode(self, frame: pd.DataFrame) -> Table:
+        if not self.columns:
+            raise InputError("This graph was not learnt from a table, so it knows no states.")
+        return encode_like(frame, self.columns)
+
+    def _own_rows(self) -> Training:
+        if self.training is None:
+            raise InputError("A loaded result holds no rows. Pass the table as an argument.")
+        return self.training
+
+    def _require_dag(self) -> None:
+        if self.graph.arcs is None:
+            raise InputError(
+                f"The method {self.method!r} gives a PAG but no DAG, so there is no network. "
+                "Learn with 'latent', 'triangle' or 'dag' instead."
+            )
+
+
+def load(path: str | os.PathLike[str]) -> Result:
+    """Read a result back from `graph.json`, or from the folder that holds it.
+
+    Examples
+    --------
+    >>> confoundry.load("learnt/graph.json").to_pyagrum(frame)  # doctest: +SKIP
+    """
+    file = Path(path).expanduser()
+    if file.is_dir():
+        file /= "graph.json"
+    try:
+        document = json.loads(file.read_bytes())
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not JSON ({error}). Give a graph.json.") from error
+    return Result.from_dict(document)
