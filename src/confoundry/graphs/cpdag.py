@@ -57,6 +57,6 @@ def _is_forced(graph: PartialGraph, a: int, b: int) -> bool:
     return bool(
         graph.parents[a] & ~graph.adjacent[b]
         or graph.children[a] & graph.parents[b]
-        or has_unjoined_pair(graph.adjacent, beside)
+        or has_unjoined_pair(graph.adjacent, beside & graph.circles[a])
         or union(graph.parents, beside) & graph.adjacent[a] & ~graph.adjacent[b] & ~(1 << b)
     )

@@ -54,7 +54,7 @@ def to_document(graph: CausalGraph) -> dict[str, Any]:
 
 
 def _edge_rows(marks: Marks, names: tuple[str, ...]) -> list[list[str]]:
-    """One row `a, b, mark at a, mark at b` an edge, turned so that it reads from cause to effect."""
+    """One row `a, b, mark at a, mark at b` an edge, turned to read from cause to effect."""
     rank = {"tail": 0, "circle": 1, "arrow": 2}
     rows = []
     for a, b in np.argwhere(np.triu(marks)).tolist():

@@ -22,11 +22,13 @@ class _TestwiseDeletion(Chisq_or_Gsq):
         if key not in self.pvalue_cache:
             columns = given + xs + ys
             complete = self.data[:, columns][self._present[columns].all(axis=0)].T
-            self.pvalue_cache[key] = (
-                self.chisq_or_gsq_test(complete, self.cardinalities[columns], self.method == "gsq")
-                if complete.size
-                else 1.0
-            )
+            if complete.size:
+                states = self.cardinalities[columns]
+                p_value = self.chisq_or_gsq_test(complete, states, self.method == "gsq")
+            else:
+                # No rows can neither join a pair nor explain away a dependence already seen.
+                p_value = 0.0 if given else 1.0
+            self.pvalue_cache[key] = p_value
         return float(self.pvalue_cache[key])
 
 

@@ -70,7 +70,7 @@ def _learner(codes: NDArray[np.int16]) -> Any:
 
     # Rows of equal width are written without a Python loop, so the baseline's time is its own.
     width = len(str(codes.max()))
-    digits = [f"{state:0{width}}," for state in range(codes.max() + 1)]
+    digits = [f"{state:>{width}}," for state in range(codes.max() + 1)]
     cells = np.array(digits, f"S{width + 1}")[np.ascontiguousarray(codes.T)].view(np.uint8)
     cells[:, -1] = ord("\n")
     header = ",".join(f"v{column}" for column in range(len(codes)))
@@ -82,10 +82,10 @@ def _learner(codes: NDArray[np.int16]) -> Any:
 
 def _constrain(learner: Any, constraints: Constraints) -> None:
     # Told that both directions are forbidden, MIIC would drop the edge, and a confounder with it.
-    for a, b in np.argwhere(constraints.forbidden & ~constraints.forbidden.T).tolist():
+    # Mandatory arcs can make it raise, so it learns only their direction; we add them afterwards.
+    barred = constraints.forbidden | constraints.required.T
+    for a, b in np.argwhere(barred & ~barred.T).tolist():
         learner.addForbiddenArc(a, b)
-    for a, b in np.argwhere(constraints.required).tolist():
-        learner.addMandatoryArc(a, b)
 
 
 def _to_graph(task: Task, arcs: list[Pair], edges: list[Pair], latents: list[Pair]) -> CausalGraph:

@@ -29,7 +29,7 @@ def rates(counts: Any) -> dict[str, Any]:
     >>> float(rates(counts)["edge_precision"])
     0.75
     """
-    result = {}
+    result: dict[str, Any] = {}
     for family in FAMILIES:
         claimed, correct, true, found = (
             np.asarray(counts[f"{family}_{field.name}"], float) for field in fields(Tally)
