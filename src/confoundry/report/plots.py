@@ -1,0 +1,97 @@
+"""The plots: measures against the grid's axes, and against each other."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from confoundry.report.inference import Floats
+from confoundry.report.looks import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish, present
+from confoundry.report.measures import MEASURES
+from confoundry.report.panels import draw_bars, draw_points, network_panels, scale, short_number
+
+AXIS_TITLES = {"rows": "Rows", "latents": "Hidden variables", "states": "Hidden states"}
+_BARS = "Bars are 95% bootstrap intervals over simulated models."
+_UNSHARED = " Where the methods share no finished data set, each is shown on its own."
+
+
+@dataclass(frozen=True)
+class Plotter:
+    """Draws the figures of one set of conditions. `suffix` ends each figure's name."""
+
+    looks: Mapping[str, Look]
+    suffix: str = ""
+
+    def curves(self, name: str, summary: pd.DataFrame, axis: str, names: Sequence[str]) -> Picture:
+        """A row of panels for each measure against `axis`, from a summary by network and `axis`."""
+        measures = [MEASURES[name] for name in names]
+        looks = present(self.looks, summary["method"])
+        networks = list(summary["network"].unique())
+        width = COLUMN_WIDTH if len(measures) == 1 and len(networks) <= 3 else PAGE_WIDTH
+        figure, panels = network_panels(width, networks, measures, AXIS_TITLES[axis], looks)
+        ticks = np.unique(summary[axis])
+        places = np.log(ticks) if axis == "rows" else ticks.astype(float)
+        span = np.ptp(places) or 1.0
+        # Methods stand a little apart, so that their bars do not hide each other.
+        shifts = (
+            (np.arange(len(looks)) - (len(looks) - 1) / 2) * span * min(0.016, 0.08 / len(looks))
+        )
+        for (network, method), rows in summary.groupby(["network", "method"], observed=True):
+            x = places[np.searchsorted(ticks, rows[axis])] + shifts[list(looks).index(str(method))]
+            for measure in names:
+                draw_points(panels[str(network), measure], x, rows, measure, looks[str(method)])
+        for (_, measure), axes in panels.items():
+            scale(axes.yaxis, MEASURES[measure], summary)
+            axes.set_xlim(places[0] - 0.1 * span, places[-1] + 0.1 * span)
+            _label_ticks(axes, places, ticks)
+        subject = ", ".join(measure.title for measure in measures)
+        caption = f"{subject} against {AXIS_TITLES[axis].lower()}."
+        return finish(figure, name + self.suffix, self._caption(caption, summary))
+
+    def trade_off(
+        self, name: str, summary: pd.DataFrame, x: str, y: str, sweeps: Sequence[Sequence[str]] = ()
+    ) -> Picture:
+        """A point for each method, from a summary by network. Each sweep is joined by a line."""
+        looks = present(self.looks, summary["method"])
+        looks = {
+            label: look | {"linestyle": "none", "markersize": 3.6} for label, look in looks.items()
+        }
+        networks = list(summary["network"].unique())
+        width = COLUMN_WIDTH if len(networks) <= 3 else PAGE_WIDTH
+        x_title = MEASURES[x].title.split()[-1].capitalize()
+        figure, panels = network_panels(width, networks, [MEASURES[y]], x_title, looks)
+        for (network, _), axes in panels.items():
+            rows = summary[summary["network"] == network]
+            for sweep in sweeps:
+                along = rows[rows["method"].isin(sweep)]
+                colour = self.looks[sweep[0]]["color"]
+                axes.plot(along[x].to_numpy(), along[y].to_numpy(), color=colour, linewidth=0.9)
+            for method, row in rows.groupby("method", observed=True):
+                look, height = looks[str(method)], row[y].to_numpy()
+                draw_points(axes, row[x].to_numpy(), row, y, look)
+                draw_bars(axes, (row[f"{x}_low"], row[f"{x}_high"]), (height, height), look)
+            scale(axes.xaxis, MEASURES[x], summary)
+            scale(axes.yaxis, MEASURES[y], summary)
+        caption = f"{MEASURES[y].title} against {MEASURES[x].title.lower()}."
+        caption += " A line joins the values of a sweep." * bool(sweeps)
+        return finish(figure, name + self.suffix, self._caption(caption, summary))
+
+    def _caption(self, subject: str, summary: pd.DataFrame) -> str:
+        conditions = " Unrestricted confounders." * bool(self.suffix)
+        return f"{subject}{conditions} {_BARS}" + _UNSHARED * (not summary["same_cases"].all())
+
+
+def _label_ticks(axes: Axes, places: Floats, values: np.ndarray) -> None:
+    """Mark every value, and name those that have room."""
+    labels = [short_number(value) for value in values]
+    inches = axes.bbox.width / axes.figure.dpi * places / np.ptp(axes.get_xlim())
+    taken_from = np.inf
+    for index in reversed(range(len(labels))):
+        half_width = 0.026 * len(labels[index])
+        if inches[index] + half_width > taken_from:
+            labels[index] = ""
+        else:
+            taken_from = inches[index] - half_width - 0.01
+    axes.set_xticks(places, labels)
