@@ -33,11 +33,11 @@ class Record:
     version: str = __version__
 
     @property
-    def identifiable(self) -> tuple[bool, ...]:
+    def identifiable(self) -> tuple[bool | None, ...]:
         """For each hidden variable, whether the data determine its states, up to their order."""
         n_states = [len(column.labels) for column in self.columns if column.kept]
         return tuple(
-            bool(n_states) and states_identifiable(self.graph, index, n_states)
+            states_identifiable(self.graph, index, n_states) if n_states else None
             for index in range(len(self.graph.hidden))
         )
 

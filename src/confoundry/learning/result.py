@@ -177,7 +177,7 @@ class Result(Record):
         names = zip(hidden_names(self.graph), self.identifiable, strict=True)
         if unsure := [name for name, identifiable in names if not identifiable]:
             logger.warning(
-                "The states of %s are not identifiable: other probabilities fit equally well.",
+                "The states of %s are not identifiable: other probabilities may fit as well.",
                 ", ".join(unsure),
             )
         return self._posterior(network, table).set_axis(frame.index)

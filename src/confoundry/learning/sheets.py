@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -12,18 +13,18 @@ from confoundry.graphs.marks import MARK_NAMES
 from confoundry.learning.stability import Stability
 from confoundry.spreadsheet import as_text
 
-EDGE_COLUMNS = (
-    "from",
-    "to",
-    "mark_from",
-    "mark_to",
-    "kind",
-    "direct",
-    "undecided",
-    "frequency",
-    "frequency_same_marks",
-    "meaning",
-)
+EDGE_COLUMNS: dict[str, Any] = {
+    "from": "str",
+    "to": "str",
+    "mark_from": "str",
+    "mark_to": "str",
+    "kind": "str",
+    "direct": "boolean",
+    "undecided": "bool",
+    "frequency": "float",
+    "frequency_same_marks": "float",
+    "meaning": "str",
+}
 DECIMALS = 4
 
 
@@ -45,15 +46,14 @@ def edge_frame(graph: CausalGraph, stability: Stability | None) -> pd.DataFrame:
         )
         for edge in list_edges(graph)
     ]
-    types = {"direct": "boolean", "undecided": bool, "frequency": float}
-    return pd.DataFrame(rows, columns=EDGE_COLUMNS).astype(types | {"frequency_same_marks": float})
+    return pd.DataFrame(rows, columns=list(EDGE_COLUMNS)).astype(EDGE_COLUMNS)
 
 
 def label_rows(
     posterior: pd.DataFrame, frame: pd.DataFrame, columns: Sequence[ColumnRecord]
 ) -> pd.DataFrame:
     """The posterior under flat names, after each row's number and the table's identifiers."""
-    flat = posterior.set_axis([f"{name}={state}" for name, state in posterior], axis="columns")
+    flat = posterior.set_axis(posterior.columns.map("=".join), axis="columns")
     labels = {
         column.name: frame.iloc[:, place].astype("str").reset_index(drop=True)
         for place, column in enumerate(columns)
@@ -68,7 +68,7 @@ def write_sheet(sheet: pd.DataFrame, path: Path) -> None:
     header = [as_text(name) for name in sheet.columns]
     safe = sheet.set_axis(range(len(header)), axis="columns").round(DECIMALS)
     plain = "".join(header).isascii()
-    for place in safe.select_dtypes("str"):
+    for place in safe.select_dtypes("str").columns:
         plain &= bool(safe[place].dropna().str.isascii().all())
         safe[place] = safe[place].map(as_text, na_action="ignore")
     # Excel needs the byte order mark to see UTF-8; other readers are better off without it.

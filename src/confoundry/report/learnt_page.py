@@ -1,5 +1,6 @@
 """The page that explains a learnt graph, from the content of its `graph.json`."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -15,6 +16,8 @@ from confoundry.report.pages import render
 # From this size on a hidden variable is hard to spot in the whole picture, so it gets its own.
 MANY_VARIABLES = 15
 MAX_CLOSE_UPS = 24
+# The picture shrinks to fit the page only as far as its names stay legible; then it scrolls.
+MIN_SCALE = 0.55
 
 
 def render_page(document: dict[str, Any], svg: str, has_posterior: bool) -> str:
@@ -30,6 +33,7 @@ def render_page(document: dict[str, Any], svg: str, has_posterior: bool) -> str:
         result=document,
         headline=headline(document),
         svg=svg,
+        min_width=_min_width(svg),
         has_dag=graph.arcs is not None,
         has_posterior=has_posterior,
         strength=strength,
@@ -40,6 +44,11 @@ def render_page(document: dict[str, Any], svg: str, has_posterior: bool) -> str:
         absent=[row for row in resampled if frozenset(row[:2]) not in joined],
         colours=drawing,
     )
+
+
+def _min_width(svg: str) -> int:
+    """In points."""
+    return round(MIN_SCALE * int(re.findall(r'width="(\d+)pt"', svg)[0]))
 
 
 def _edge_row(

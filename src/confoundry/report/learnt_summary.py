@@ -65,7 +65,7 @@ def _describe(hidden: Mapping[str, Any], has_dag: bool) -> str:
         facts.append(f"in {hidden['frequency']:.0%} of resamples")
     if hidden["states"] is not None:
         facts.append(counted(hidden["states"], "state"))
-    if has_dag and not hidden["identifiable"]:
+    if has_dag and hidden["identifiable"] is False:
         facts.append("states not identifiable")
     if hidden["parents"]:
         facts.append(f"caused by {_some(hidden['parents'])}")

@@ -18,10 +18,22 @@ from confoundry.graphs.exports.drawing import INK, Drawing, node_attributes, pla
 FONT_SIZE = 12
 LINE_HEIGHT = 14
 POINTS_PER_INCH = 72
-# Layers read best, but with more edges they grow very wide, and slow to arrange.
-MAX_LAYERED_EDGES = 130
+# Layers read best, but the time to arrange them climbs steeply with the number of edges.
+MAX_LAYERED_EDGES = 450
+# In points. A wider picture is also tried from left to right, since pages scroll downwards.
+PAGE_WIDTH = 1100
 # Fitting many parts into each other's gaps takes far longer than laying them out.
 MAX_TIGHTLY_PACKED = 250
+
+_LAYERS_DOWN = {"nodesep": 0.2, "ranksep": 0.5, "nslimit": 5, "mclimit": 0.5}
+_LAYERS_ACROSS = _LAYERS_DOWN | {"rankdir": "LR", "nodesep": 0.12}
+_SPRINGS = {
+    "mode": "sgd",
+    "maxiter": 15,
+    "overlap": "vpsc",
+    "sep": "+12",
+    "outputorder": "edgesfirst",
+}
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NODE = re.compile(r"<title>(\d+)</title>(.*?)</g>", re.DOTALL)
@@ -50,9 +62,23 @@ def draw(drawing: Drawing) -> str:
 
 
 def _lay_out(drawing: Drawing, labels: list[list[str]]) -> pygraphviz.AGraph:
+    if len(drawing.strokes) > MAX_LAYERED_EDGES:
+        return _shapes(drawing, labels, "neato", _SPRINGS)
+    down = _shapes(drawing, labels, "dot", _LAYERS_DOWN)
+    if _page_width(down) <= PAGE_WIDTH:
+        return down
+    return min(down, _shapes(drawing, labels, "dot", _LAYERS_ACROSS), key=_page_width)
+
+
+def _shapes(
+    drawing: Drawing, labels: list[list[str]], engine: str, options: Mapping[str, object]
+) -> pygraphviz.AGraph:
     shapes = pygraphviz.AGraph(directed=True, strict=False)
+    # Packing keeps unconnected variables from stretching the picture into one long row.
+    packing = "node" if len(labels) <= MAX_TIGHTLY_PACKED else "array"
+    shapes.graph_attr.update(pack="14", packmode=packing, pad="0.15", **options)
     shapes.node_attr.update(label="", fixedsize="true")
-    shapes.edge_attr.update(arrowsize="0.85")
+    shapes.edge_attr.update(arrowsize="0.85", len="2.6")
     for node, lines in enumerate(labels):
         hidden = node >= drawing.n_observed
         width = max(map(_width, lines)) + (26 if hidden else 16)
@@ -61,17 +87,12 @@ def _lay_out(drawing: Drawing, labels: list[list[str]]) -> pygraphviz.AGraph:
         shapes.add_node(node, **size, **node_attributes(hidden))
     for stroke in drawing.strokes:
         shapes.add_edge(stroke.source, stroke.target, **stroke.attributes())
-    # Packing keeps unconnected variables from stretching the picture into one long row.
-    packing = "node" if len(labels) <= MAX_TIGHTLY_PACKED else "array"
-    shapes.graph_attr.update(pack="14", packmode=packing, pad="0.15", outputorder="edgesfirst")
-    if len(drawing.strokes) <= MAX_LAYERED_EDGES:
-        shapes.graph_attr.update(nodesep="0.22", ranksep="0.5")
-        shapes.layout("dot")
-    else:
-        shapes.edge_attr.update(len="1.9")
-        shapes.graph_attr.update(mode="sgd", maxiter="20", overlap="vpsc", sep="+12")
-        shapes.layout("neato")
+    shapes.layout(engine)
     return shapes
+
+
+def _page_width(shapes: pygraphviz.AGraph) -> float:
+    return float(shapes.graph_attr["bb"].split(",")[2])
 
 
 def _width(line: str) -> float:

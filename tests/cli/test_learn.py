@@ -1,0 +1,69 @@
+import json
+import logging
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import confoundry
+from confoundry.cli.learn import run
+from confoundry.errors import InputError
+from confoundry.methods.miic import Miic
+from tests.learning.samples import chain_frame, class_frame
+
+
+@pytest.fixture(autouse=True)
+def survey(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chain_frame("ABC").assign(site="Lyon").to_csv("survey.csv", index=False)
+
+
+def test_the_command_writes_what_python_returns(capsys):
+    Path("known.yaml").write_text("tiers: [[A], [B, C]]")
+    options = "--method fci --set alpha=1e-2 --set test=chisq --knowledge known.yaml --bootstrap 2"
+    run(["survey.csv", "--seed", "4", "--progress", *options.split()])
+    expected = confoundry.learn(
+        "survey.csv", "fci", alpha=0.01, test="chisq", knowledge="known.yaml", bootstrap=2, seed=4
+    )
+    assert json.loads(Path("survey-learnt/graph.json").read_bytes()) == expected.to_dict()
+    printed = capsys.readouterr()
+    assert "site: left out" in printed.out
+    assert "survey-learnt: graph.json, edges.csv, graph.svg, report.html" in printed.out
+    assert "bootstrap" in printed.err
+
+
+def test_the_folder_is_checked_before_the_table_is_read():
+    Path("report.html").write_text("mine")
+    with pytest.raises(InputError, match=r"report\.html was not written by Confoundry"):
+        run(["missing.csv", "--out", "."])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("--set alpha", "KEY=VALUE"), ("--set seed=1", "no setting 'seed'"), ("--jobs 0", "jobs")],
+)
+def test_a_mistake_is_named_and_leaves_no_folder(arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        run(["survey.csv", "--method", "miic", *arguments.split()])
+    assert not Path("survey-learnt").exists()
+
+
+def test_log_messages_reach_standard_error(monkeypatch, capsys):
+    logger = logging.getLogger("confoundry.scores")
+    monkeypatch.setattr(Miic, "prepare", lambda self: logger.info("Compiling, once."))
+    run(["survey.csv", "--method", "miic"])
+    assert capsys.readouterr().err == "Compiling, once.\n"
+
+
+def test_the_default_method_finds_a_class_without_the_slow_imports():
+    class_frame(2000)[0].to_csv("signs.csv", index=False)
+    code = (
+        "import sys; from confoundry.cli.main import main; main(['learn', 'signs.csv']);"
+        "slow = {'matplotlib', 'networkx', 'pyagrum', 'joblib', 'causallearn', 'scipy.stats'};"
+        "sys.exit(str(slow & set(sys.modules)) if slow & set(sys.modules) else 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    assert "L1 -> W, X, Y, Z" in done.stdout
+    assert Path("signs-learnt/posterior.csv").exists()

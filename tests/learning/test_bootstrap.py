@@ -1,0 +1,107 @@
+import itertools
+from dataclasses import dataclass
+from types import SimpleNamespace
+
+import pytest
+
+import confoundry
+from confoundry.data.cleaning import clean
+from confoundry.errors import InputError
+from confoundry.graphs.build import from_dag
+from confoundry.graphs.causal import Hidden
+from confoundry.learning import bootstrap, learner
+from confoundry.learning.stability import measure_stability
+from confoundry.methods.protocol import Fit, Task
+from tests.learning.samples import chain_frame
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Gives the sum of the rows that it saw as its evidence."""
+
+    def prepare(self):
+        pass
+
+    def fit(self, task):
+        hidden = Hidden((0, 1), evidence=float(task.table.codes.sum()))
+        return Fit(from_dag(task.table.names, [], [hidden]))
+
+
+def fingerprints(seed, workers):
+    task = Task(clean(chain_frame("ABC")).table, seed=seed)
+    graphs = bootstrap.resampled_graphs(Fingerprint(), task, 6, None, workers)
+    return sorted(graph.hidden[0].evidence for graph in graphs)
+
+
+def test_resamples_depend_on_the_seed_and_not_on_the_workers():
+    alone = fingerprints(0, ("threading", 1))
+    assert len(set(alone)) > 3
+    assert alone == fingerprints(0, ("threading", 2)) == fingerprints(0, ("loky", 2))
+    assert alone != fingerprints(1, ("threading", 1))
+
+
+def test_processes_start_only_for_long_work():
+    assert bootstrap.choose_workers("latent", 4, 1.0) == ("threading", 4)
+    assert bootstrap.choose_workers("fci", 4, 1.0) == ("threading", 1)
+    assert bootstrap.choose_workers("fci", 4, 100.0) == ("loky", 4)
+
+
+def test_frequencies_of_edges_and_of_their_marks():
+    collider = from_dag("ABCD", [(0, 1), (2, 1)])
+    others = [collider, from_dag("ABCD", [(0, 1), (0, 3)])] * 2 + [
+        from_dag("ABCD", [(0, 3), (2, 3)])
+    ]
+    stability = measure_stability(collider, others, 5)
+    assert stability.edges == {(0, 1): 0.8, (1, 2): 0.4, (0, 3): 0.6}
+    assert stability.marks == {(0, 1): 0.4, (1, 2): 0.4, (0, 3): 0}
+    assert stability.rare == {(1, 2)}
+
+
+@pytest.mark.parametrize(
+    ("claimed", "resampled", "frequency"),
+    [
+        ((0, 1), (1, 0), 1),
+        ((0, 1), (0, 1, 2, 3, 4), 1),
+        ((0, 1), (0, 2), 0),
+        ((0, 1, 2), (1, 2, 3), 1),
+        ((0, 1, 2), (1, 2, 3, 4), 0),
+    ],
+)
+def test_confounders_are_matched_by_their_children(claimed, resampled, frequency):
+    graph, other = (from_dag("ABCDE", [], [Hidden(children)]) for children in (claimed, resampled))
+    assert measure_stability(graph, [other], 1).hidden == (frequency,)
+
+
+def learn_with(monkeypatch, fit, **options):
+    monkeypatch.setattr(Fingerprint, "fit", fit)
+    monkeypatch.setattr(learner, "make_method", lambda name: Fingerprint())
+    return confoundry.learn(chain_frame("AB"), jobs=1, **options)
+
+
+def test_the_time_limit_covers_the_bootstrap_and_unfinished_fits_do_not_count(monkeypatch):
+    clock = SimpleNamespace(now=0.0, time=lambda: clock.now)
+    monkeypatch.setattr(bootstrap, "time", clock)
+    monkeypatch.setattr(learner, "time", clock)
+
+    def two_second_fit(self, task):
+        clock.now += min(2, task.time_limit)
+        finished = task.time_limit >= 2
+        return Fit(from_dag("AB", [(0, 1)] * finished), cut_short=not finished)
+
+    result = learn_with(monkeypatch, two_second_fit, bootstrap=100, time_limit=9)
+    assert (clock.now, result.cut_short, result.stability.finished) == (9, True, 3)
+    assert result.stability.edges == {(0, 1): 1.0}
+    assert "Only 3 of 100" in result.notes[-1]
+
+
+def test_an_unusable_resample_costs_only_itself(monkeypatch):
+    calls = itertools.count()
+
+    def fit(self, task):
+        if next(calls) == 2:
+            raise InputError("no complete rows")
+        return Fit(from_dag("AB", []))
+
+    result = learn_with(monkeypatch, fit, bootstrap=4)
+    assert (result.cut_short, result.stability.finished) == (False, 3)
+    assert "could not be used" in result.notes[-1]
