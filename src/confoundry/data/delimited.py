@@ -16,7 +16,7 @@ from confoundry.errors import InputError
 
 SEPARATORS = "\t;|, "  # where several fit, the first is the least likely to be part of a cell
 HEAD_CHARACTERS = 2_000_000
-CHUNK_CELLS = 4_000_000
+CHUNK_CELLS = 2_000_000
 
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name it
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*(?:""[^"]*)*"')
@@ -28,7 +28,9 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
         head = file.read(HEAD_CHARACTERS).removeprefix("\ufeff")
     if not head.strip():
         raise InputError(f"{path} is empty. It needs a header, then a row an observation.")
-    if "\0" in head or head.lstrip().startswith(("{", "[{", "[\n", "<?xml", "<!DOCTYPE", "<html")):
+    if "\0" in head:
+        raise InputError(f"{path} holds zero bytes, so it is not plain text. Save it as UTF-8 CSV.")
+    if head.lstrip().startswith(("{", "[{", "[\n", "<?xml", "<!DOCTYPE", "<html")):
         raise InputError(f"{path} is not delimited text. Save it as CSV, .xlsx or .parquet.")
     declared = _DECLARATION.match(head)
     separator = declared[1] if declared else _sniff(head, path)
@@ -69,9 +71,11 @@ def _sniff(head: str, path: Path) -> str:
         ) from error
 
 
-def _read_columns(path: Path, encoding: str, separator: str, width: int) -> list[pd.Categorical]:
+def _read_columns(
+    path: Path, encoding: str, separator: str, width: int
+) -> list["pd.Categorical[str]"]:
     """Read in chunks of categories, so that the text of the cells is never all in memory."""
-    chunks: list[list[pd.Categorical]] = [[] for _ in range(width)]
+    chunks: list[list[pd.Categorical[str]]] = [[] for _ in range(width)]
     n_rows = 0
     with pd.read_csv(
         path,
@@ -80,7 +84,7 @@ def _read_columns(path: Path, encoding: str, separator: str, width: int) -> list
         compression=None,
         header=None,
         names=range(width),
-        dtype="category",
+        dtype=str,  # as "category", a chunk of digits would become numbers, and 01 become 1
         na_filter=False,
         skipinitialspace=True,
         skip_blank_lines=False,
@@ -91,7 +95,8 @@ def _read_columns(path: Path, encoding: str, separator: str, width: int) -> list
             n_rows += len(chunk)
             check_size(n_rows - 1, width - 1)
             for parts, (_, column) in zip(chunks, chunk.items(), strict=True):
-                parts.append(pd.Categorical(column))
+                codes, labels = column.factorize()
+                parts.append(pd.Categorical.from_codes(codes, pd.Index(labels), validate=False))
     return [union_categoricals(chunks.pop(0)) for _ in range(width)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from confoundry.data.quantities import is_number
+from confoundry.data.quantities import is_number, number
 from confoundry.data.text import MISSING_MARKS, tidy
 from confoundry.errors import InputError
 
@@ -16,6 +16,7 @@ HEAD_ROWS = 200  # the header is among these
 MAX_FOOTER_ROWS = 20
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.IGNORECASE)
+_PROSE = re.compile(r"[^\W\d]\S* |:$|^\W{3,}$")
 _RULE = re.compile(r"[-=:+_ ]{3,}")
 
 
@@ -23,12 +24,12 @@ _RULE = re.compile(r"[-=:+_ ]{3,}")
 class Grid:
     """Cells by column. `lengths` tells, for text, how many cells each of the first rows had."""
 
-    columns: list[pd.Categorical]
+    columns: list["pd.Categorical[str]"]
     filled: NDArray[np.bool_]  # (columns, rows)
     lengths: Sequence[int]
 
     @classmethod
-    def of(cls, columns: list[pd.Categorical], lengths: Sequence[int] = ()) -> "Grid":
+    def of(cls, columns: list["pd.Categorical[str]"], lengths: Sequence[int] = ()) -> "Grid":
         filled = np.zeros((len(columns), len(columns[0]) if columns else 0), bool)
         for column, out in zip(columns, filled, strict=True):
             text = column.categories.str.strip(" \t\r\n\xa0\ufeff\u200b\x1a")
@@ -36,7 +37,7 @@ class Grid:
         return cls(columns, filled, lengths)
 
     def cell(self, row: int, column: int) -> str:
-        return tidy(self.columns[column][row])
+        return tidy(str(self.columns[column][row]))
 
     def cells(self, row: int) -> dict[int, str]:
         """The filled cells of a row, by column."""
@@ -70,7 +71,7 @@ def extract_table(grid: Grid, source: str) -> tuple[pd.DataFrame, tuple[str, ...
         rows = rows[~np.isin(rows, skipped[reason])]
     if not len(rows):
         raise InputError(f"The table in {source} is empty: there are no rows under the header.")
-    _check_header(grid, header, rows, source)
+    _check_header(grid, header, rows, len(skipped["repeating the header"]), source)
     names, notes = _name_columns(grid, header, rows, source)
     frame = pd.DataFrame({c: _take(grid.columns[c], rows) for c in names}, copy=False)
     frame.columns = pd.Index(list(names.values()))
@@ -93,10 +94,14 @@ def _is_comment(grid: Grid, row: int, width: int) -> bool:
     return bool(filled[0] and filled.sum() < width and grid.cell(row, 0).startswith("# "))
 
 
+def _are_words(cells: dict[int, str]) -> bool:
+    return not any(is_number(text) or text.lower() in MISSING_MARKS for text in cells.values())
+
+
 def _reads_like_names(grid: Grid, row: int, rows: NDArray[np.intp]) -> bool:
     """Words that occur nowhere else, although other values in their columns do repeat."""
     cells = grid.cells(row)
-    if any(is_number(text) or text.lower() in MISSING_MARKS for text in cells.values()):
+    if not _are_words(cells):
         return False
     repeating = sum(len(grid.columns[c].categories) < len(rows) for c in cells)
     return repeating >= 2 and all(grid.count(row, column) == 1 for column in cells)
@@ -128,10 +133,13 @@ def _footer(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]
         if grid.count(rows[at], column) > 1:
             break
         is_total = _TOTAL.fullmatch(text) and all(map(is_number, list(cells.values())[1:]))
-        is_remark = len(cells) == 1 and width > 2 and " " in text
-        is_short = len(cells) <= max(1, width / 2) or (len(cells) < width and " " in text)
+        is_prose = text.lower() not in MISSING_MARKS and _PROSE.search(text)
+        is_remark = is_prose and len(cells) == 1 and width > 2
+        is_short = len(cells) <= max(1, width / 2) or (len(cells) < width and is_prose)
         set_apart = rows[at] - rows[at - 1] > 1 and rows[1] - rows[0] == 1
-        if (at == end - 1 and (is_total or is_remark)) or (is_short and set_apart):
+        if (at == end - 1 and (is_total or is_remark)) or (
+            set_apart and is_short and (is_prose or len(cells) == 1)
+        ):
             end = at
         elif not is_short:
             break
@@ -144,26 +152,34 @@ def _subheaders(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.i
         cells = grid.cells(row)
         # One observation is hardly the only one of its kind in two columns that have few kinds.
         plain = [c for c in cells if len(grid.columns[c].categories) - 3 <= len(rows) / 5]
-        over_numbers = [c for c in cells if all(is_number(grid.cell(r, c)) for r in rows[3:8])]
+        over_numbers = [c for c in cells if sum(is_number(grid.cell(r, c)) for r in rows[3:8]) > 2]
         describes = len(rows) >= 8 and len({*plain, *over_numbers}) >= 2
         is_rule = all(map(_RULE.fullmatch, cells.values()))
-        if not (is_rule or (describes and _reads_like_names(grid, row, rows))):
+        is_units = len(rows) >= 8 and set(over_numbers) == set(cells) and _are_words(cells)
+        is_units = is_units and all(grid.count(row, column) == 1 for column in cells)
+        if not (is_rule or is_units or (describes and _reads_like_names(grid, row, rows))):
             return rows[:at]
     return rows[:3]
 
 
-def _check_header(grid: Grid, header: int, rows: NDArray[np.intp], source: str) -> None:
+def _check_header(
+    grid: Grid, header: int, rows: NDArray[np.intp], n_repeats: int, source: str
+) -> None:
     """Refuse a first row of data, whose values would become names."""
     cells = grid.cells(header)
     texts = list(cells.values())
     if texts in ([str(n + start) for n in range(len(texts))] for start in (0, 1)):
         return  # numbered columns
-    recurring = sum(grid.count(header, column) > 1 for column in cells)
+    if len(set(texts)) == len(texts) and all(len(text) == 1 and text.isalpha() for text in texts):
+        return  # columns A, B, C may well hold the answers A, B, C
+    like_data = sum(
+        grid.count(header, c) > 1 + n_repeats or number(cells[c]) % 1 > 0 for c in cells
+    )
     repeats = len(grid.columns[0].categories) < len(rows)
-    if recurring > len(cells) / 2 and (recurring > 2 or repeats):
+    if like_data > len(cells) / 2 and (like_data > 2 or repeats):
         raise InputError(
             f"The table in {source} seems to have no header: the values in row {header + 1} "
-            f"({', '.join(texts[:4])[:80]}) occur again below. Add a first row of column names."
+            f"({', '.join(texts[:4])[:80]}) look like data. Add a first row of column names."
         )
 
 
@@ -204,7 +220,7 @@ def _is_index(grid: Grid, column: int, rows: NDArray[np.intp]) -> bool:
     return first in (["0", "1", "2"], ["1", "2", "3"]) or grid.is_unique(column, rows)
 
 
-def _take(column: pd.Categorical, rows: NDArray[np.intp]) -> pd.Categorical:
+def _take(column: "pd.Categorical[str]", rows: NDArray[np.intp]) -> "pd.Categorical[str]":
     """These rows, without the categories of the header and of the skipped rows."""
     codes = column.codes[rows]
     used = np.bincount(codes, minlength=len(column.categories)) > 0

@@ -1,5 +1,6 @@
 """Reading the labels of one column as numbers or as dates."""
 
+import math
 import re
 from collections.abc import Sequence
 from enum import StrEnum
@@ -7,6 +8,8 @@ from enum import StrEnum
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from confoundry.data.text import plain
 
 
 class Notation(StrEnum):
@@ -23,7 +26,7 @@ class Notation(StrEnum):
 
 
 def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
-    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} '\u2019]\d{{2,3}})*[{group} '\u2019]\d{{3}})"
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{2,3}})*[{group} ']\d{{3}})"
     digits = rf"(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[+-]?\d{{1,3}})?"
     return re.compile(rf"[+-]?(?:{digits}|inf|infinity)", re.IGNORECASE | re.ASCII)
 
@@ -31,15 +34,16 @@ def _number_pattern(decimal: str, group: str) -> re.Pattern[str]:
 _POINT = _number_pattern(".", ",")
 _COMMA = _number_pattern(",", ".")
 _UNIT = re.compile(r" ?[$€£¥₹%] ?")
-_FROM_POINT = str.maketrans("", "", ", '\u2019")
-_FROM_COMMA = str.maketrans(",", ".", ". '\u2019")
+_FROM_POINT = str.maketrans("", "", ", '")
+_FROM_COMMA = str.maketrans(",", ".", ". '")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )??(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
-    rf"|{_DAY}[- ]{_MONTH},?[- ]{_YEAR}|{_MONTH} {_DAY},? {_YEAR})(?:(?:,? |T)\d\d?:\d\d.{{0,24}})?",
+    rf"|{_DAY}[- ]{_MONTH},?[- ]{_YEAR}|{_MONTH} {_DAY},? {_YEAR})"
+    r"(?:(?:,? |T)\d\d?:\d\d.{0,24})?",
     re.IGNORECASE,
 )
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d),?(.*)")
@@ -47,18 +51,25 @@ _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d),?(.*)")
 
 def number(label: str, notation: Notation = Notation.POINT) -> float:
     """The number that a label spells, or NaN. The notation decides only where both fit."""
-    if _POINT.fullmatch(label) is None:
-        label = _UNIT.sub("", label).replace("\u2212", "-")
-        if label.startswith("(") and label.endswith(")"):  # an accountant's minus
-            label = "-" + label[1:-1]
-    if (notation is Notation.POINT or not _COMMA.fullmatch(label)) and _POINT.fullmatch(label):
+    if notation is Notation.POINT and _POINT.fullmatch(label):
         return float(label.translate(_FROM_POINT))
-    return float(label.translate(_FROM_COMMA)) if _COMMA.fullmatch(label) else np.nan
+    digits = _digits(label)
+    if (notation is Notation.POINT or not _COMMA.fullmatch(digits)) and _POINT.fullmatch(digits):
+        return float(digits.translate(_FROM_POINT))
+    return float(digits.translate(_FROM_COMMA)) if _COMMA.fullmatch(digits) else np.nan
+
+
+def _digits(label: str) -> str:
+    """The label without a currency or percent sign, and with an accountant's minus made plain."""
+    digits = _UNIT.sub("", plain(label))
+    if digits.startswith("(") and digits.endswith(")"):
+        return "-" + digits[1:-1]
+    # Among whole numbers, 2- is a grade.
+    return "-" + digits[:-1] if digits.endswith("-") and not digits[:-1].isdigit() else digits
 
 
 def is_number(label: str) -> bool:
-    value = number(label)
-    return value == value
+    return _POINT.fullmatch(label) is not None or not math.isnan(number(label))
 
 
 def is_date(label: str) -> bool:
@@ -102,14 +113,19 @@ def date_notations(labels: Sequence[str]) -> list[Notation]:
 def number_notations(labels: Sequence[str]) -> list[Notation]:
     """The decimal marks that these numbers allow, the likelier first."""
     marked = [label for label in labels if "." in label or "," in label]
-    for label in marked:
-        digits = _UNIT.sub("", label).strip("()\u2212")
-        as_point, as_comma = bool(_POINT.fullmatch(digits)), bool(_COMMA.fullmatch(digits))
-        if as_point != as_comma:
-            return [Notation.POINT if as_point else Notation.COMMA]
+    has_commas = any("," in label for label in marked)
+    allowed = [
+        notation
+        for notation, other in ((Notation.POINT, _COMMA), (Notation.COMMA, _POINT))
+        if (has_commas or notation is Notation.POINT)
+        and any(not other.fullmatch(_digits(label)) for label in marked)
+    ]
+    if allowed:
+        return allowed
+    if any(label.count(".") > 1 for label in marked):
+        return [Notation.COMMA]
     # Every mark stands before three digits. Among decimals, few numbers would have no mark.
     many_bare = len(marked) < 0.9 * len(labels)
-    has_commas = any("," in label for label in marked)
     if marked and many_bare != has_commas:
         return [Notation.POINT, Notation.COMMA]
     return [Notation.POINT]

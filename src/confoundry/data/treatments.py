@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import pairwise
 
@@ -13,6 +13,7 @@ from confoundry.data import quantities
 from confoundry.data.columns import Treatment, kept_note
 from confoundry.data.quantities import Notation, spell
 from confoundry.data.table import MAX_STATES, MISSING
+from confoundry.data.text import plain
 from confoundry.data.values import Values
 from confoundry.errors import InputError
 
@@ -53,16 +54,24 @@ def choose_coding(name: str, values: Values, bins: int) -> Coding:
     if not notations:
         return _code_labels(name, values)
     first, *others = (_code_quantities(name, values, notation, bins) for notation in notations)
-    if others and not _same_groups(first, others[0]):
+    if not others or np.array_equal(
+        values.read(notations[0]), values.read(notations[1]), equal_nan=True
+    ):
+        return first
+    if not _same_groups(first, others[0]):
         raise InputError(_ambiguity(name, values, notations))
-    return first
+    # Both readings give one graph. Labels as typed are right under either.
+    if first.treatment is Treatment.BINS:
+        return replace(first, note=f"{first.note} (read with the {first.notation})")
+    return _code_labels(name, values)
 
 
 def state_key(label: str) -> StateKey:
     """Labels with one key are one state. Keys sort numbers by size, before words."""
+    label = plain(label)
     if _PLAIN_NUMBER.fullmatch(label):
         return 0, Decimal(label.replace(",", "."))
-    return 1, label.casefold()
+    return 1, (label.removesuffix(".") if label[-2:-1].isalpha() else label).casefold()
 
 
 def bin_of(numbers: NDArray[np.float64], cuts: tuple[float, ...]) -> NDArray[np.intp]:
@@ -96,7 +105,7 @@ def _notations(name: str, values: Values) -> list[Notation]:
 
 def _are_long_codes(labels: list[str]) -> bool:
     """Whole numbers too long for a float, which would merge neighbours."""
-    return all(map(str.isdigit, labels)) and min(map(len, labels)) > 15
+    return all(map(str.isdigit, labels)) and max(map(len, labels)) > 15
 
 
 def _are_measurements(labels: list[str], kind: str) -> bool:
@@ -153,6 +162,8 @@ def _code_quantities(name: str, values: Values, notation: Notation, bins: int) -
     numbers = values.read(notation)
     valid = ~np.isnan(numbers)
     if not valid.all() and (wrong := {values.labels[i] for i in np.flatnonzero(~valid)} - _DASHES):
+        if len(numbers) <= MAX_LEVELS:  # such as the version 13.14.15
+            return _code_labels(name, values)
         raise InputError(_misfit(name, f"dates ({notation})", min(wrong)))
     levels, level_of = np.unique(numbers[valid], return_inverse=True)
     counts = np.bincount(level_of, values.counts[valid])

@@ -16,8 +16,8 @@ from confoundry.data.text import MISSING_MARKS, tidy
 class Values:
     """The distinct values that are not missing, and how often each occurs.
 
-    They are tidied text (`labels`) or, for long columns that already hold numbers or times,
-    `quantities`. Row r holds value `places[rows[r]]`, which is -1 where it is missing.
+    They are tidied text (`labels`) or, if the column's type is numeric or a time, `quantities`.
+    Row r holds value `places[rows[r]]`, which is -1 where it is missing.
     """
 
     rows: NDArray[np.integer]
@@ -38,12 +38,10 @@ class Values:
             quantities, notation = seconds(pd.DatetimeIndex(distinct))[present], Notation.DAY_FIRST
         elif distinct.dtype.kind == "m":
             quantities = pd.TimedeltaIndex(distinct).total_seconds().to_numpy()[present]
-        elif distinct.dtype.kind in "iuf" and len(distinct) > MAX_STATES:
-            quantities = np.asarray(distinct, dtype=np.float64)[present]
+        elif distinct.dtype.kind in "iuf" and (numbers := _exact_floats(distinct)) is not None:
+            quantities = numbers[present]
         else:
-            # NumPy prints a float32 as it was typed; as a Python float, 0.1 would grow digits.
-            items = np.asarray(distinct) if distinct.dtype.kind == "f" else distinct.tolist()
-            labels = [tidy(str(item)) for item in items]
+            labels = [tidy(str(item)) for item in distinct.tolist()]
             present &= np.array([label.lower() not in MISSING_MARKS for label in labels], bool)
             labels = [label for label, keep in zip(labels, present, strict=True) if keep]
         places = np.full(len(distinct) + 1, MISSING)
@@ -58,6 +56,15 @@ class Values:
     def spread(self, states: NDArray[np.integer]) -> NDArray[np.int16]:
         """The state of every row, given the state of every value."""
         return np.append(states, MISSING).astype(np.int16)[self.places].take(self.rows)
+
+
+def _exact_floats(distinct: Any) -> NDArray[np.float64] | None:
+    """None for whole numbers so large that floats would merge neighbours."""
+    numbers = np.asarray(distinct)
+    if numbers.dtype.kind == "f" and numbers.itemsize < 8 and len(numbers) <= MAX_STATES:
+        numbers = numbers.astype(str)  # widened directly, 0.1 would grow digits
+    floats = numbers.astype(np.float64)
+    return None if numbers.dtype.kind in "iu" and np.abs(floats).max(initial=0) >= 1e15 else floats
 
 
 def _factorise(column: pd.Series) -> tuple[NDArray[np.integer], Any]:

@@ -12,6 +12,8 @@ from confoundry.errors import InputError
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+_TELL_MERGES = (".xlsx", ".xlsm", ".xls")
+
 
 def read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Read the sheet that is named, or else the only visible one that holds a table."""
@@ -35,14 +37,14 @@ def read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, tuple[st
 def _named(book: "CalamineWorkbook", sheet: str, path: Path) -> "CalamineSheet":
     if sheet not in book.sheet_names:
         raise InputError(f"{path} has no sheet {sheet!r}. Its sheets are {book.sheet_names}.")
-    return book.get_sheet_by_name(sheet)
+    return book.get_sheet_by_name(sheet, load_merged_cells=path.suffix.lower() in _TELL_MERGES)
 
 
 def _only_table(book: "CalamineWorkbook", path: Path) -> "CalamineSheet":
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = (
-        book.get_sheet_by_name(about.name)
+        _named(book, about.name, path)
         for about in book.sheets_metadata
         if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
     )
