@@ -52,7 +52,7 @@ def read_table(folder: Path) -> pd.DataFrame:
         )
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
-            f"Cannot read {path}: {error}. Run the same `confoundry bench` command to write it anew."
+            f"Cannot read {path}: {error}. The same `confoundry bench` command writes it anew."
         ) from error
     for column in _USER_TEXT:
         names = runs[column].dropna().unique()

@@ -20,7 +20,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 
 @dataclass(frozen=True)
 class Code:
-    """Source files with their hashes, and the top-level names of all else that they import."""
+    """Source files with their hashes, and the dotted names of all else that they import."""
 
     files: dict[Path, str]
     imports: frozenset[str]
@@ -60,9 +60,9 @@ def trace(starts: Iterable[Path], roots: list[Path], only: str | None = None) ->
                 pending += module_files(module, [path.parents[level - 1]])
             elif only in (None, top) and (found := module_files(module, roots)):
                 pending += found
-            else:
-                imports.add(top)
-    return Code(files, frozenset(imports - sys.stdlib_module_names))
+            elif top not in sys.stdlib_module_names:
+                imports.add(module)
+    return Code(files, frozenset(imports))
 
 
 def module_files(module: str, roots: list[Path]) -> list[Path]:
@@ -74,9 +74,9 @@ def module_files(module: str, roots: list[Path]) -> list[Path]:
 
 
 def releases(imports: Iterable[str]) -> dict[str, str]:
-    """The installed release behind each top-level import name that has one."""
+    """The installed release of each library that these imports reach."""
     found = {}
-    for name in sorted(imports):
+    for name in sorted({module.partition(".")[0] for module in imports}):
         try:
             found[name] = metadata.version(name)
         except metadata.PackageNotFoundError:

@@ -1,0 +1,2 @@
+# This machine, with `jobs` runs at a time.
+name: local

@@ -1,0 +1,61 @@
+"""Spreading jobs through joblib, over this machine's cores or a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from confoundry.bench.limits import Outcome
+from confoundry.bench.settings import Backend
+from confoundry.bench.worker import Job, perform
+from confoundry.errors import InputError
+
+
+def check_backend(backend: Backend) -> None:
+    if backend.name == "dask" and find_spec("distributed") is None:
+        raise InputError("backend=dask needs Dask: pip install 'confoundry[dask]'.")
+
+
+@contextmanager
+def perform_all(
+    jobs: Iterable[Job], n_jobs: int, backend: Backend, workers: int
+) -> Iterator[Iterator[tuple[str, Outcome]]]:
+    """The outcomes of `n_jobs` jobs, as they end. Leaving the block stops those still running."""
+    with _configured(backend, min(cpu_count() if workers == -1 else workers, n_jobs)):
+        parallel = Parallel(batch_size=1, return_as="generator_unordered", max_nbytes=None)
+        outcomes = parallel(delayed(perform)(job) for job in jobs)
+        try:
+            yield outcomes
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # that unread results are dropped
+                outcomes.close()
+
+
+def _configured(backend: Backend, workers: int) -> AbstractContextManager[Any]:
+    if backend.name == "dask":
+        from confoundry.bench.cluster import on_cluster
+
+        return on_cluster(backend)
+    config: AbstractContextManager[Any] = parallel_config(
+        "loky", n_jobs=workers, inner_max_num_threads=1, initializer=_follow, initargs=[os.getpid()]
+    )
+    return config
+
+
+def _follow(parent: int) -> None:
+    """Make a worker leave Ctrl-C to the command, and end with it even if that is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,38 @@
+"""What a result folder says about how it was made."""
+
+import platform
+from typing import Any
+
+from joblib import cpu_count
+
+from confoundry import __version__
+from confoundry.bench.entrants import Entrant
+from confoundry.bench.limits import KERNEL_CAPS_MEMORY, Limits
+from confoundry.store.scoring import metrics_version
+from confoundry.store.versions import releases
+
+_LIBRARIES = (
+    *("causal-learn", "hydra-core", "joblib", "matplotlib", "numba"),
+    *("numpy", "pandas", "pgmpy", "pyagrum", "scipy"),
+)
+
+
+def describe(config: dict[str, Any], entrants: list[Entrant], limits: Limits) -> dict[str, Any]:
+    ours = {"confoundry": __version__, "python": platform.python_version()}
+    return {
+        "config": config,
+        "versions": ours | releases(_LIBRARIES),
+        "machine": {"system": platform.platform(), "cores": cpu_count()},
+        "methods": {entrant.label: entrant.identity for entrant in entrants},
+        "metrics": metrics_version(),
+        "notes": limit_notes(limits),
+    }
+
+
+def limit_notes(limits: Limits) -> list[str]:
+    if KERNEL_CAPS_MEMORY or limits.memory is None:
+        return []
+    return [
+        "This system's kernel cannot cap a run's memory. It is watched instead, so a run may pass "
+        "the limit for a moment before it is stopped."
+    ]

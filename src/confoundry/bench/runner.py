@@ -1,0 +1,168 @@
+"""Running a grid: take what is stored, make the rest, and write runs.csv."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any
+
+import yaml
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from confoundry.bench.backends import check_backend, perform_all
+from confoundry.bench.entrants import Entrant, list_entrants
+from confoundry.bench.grid import Run, list_runs
+from confoundry.bench.limits import Limits, Outcome
+from confoundry.bench.manifest import describe, limit_notes
+from confoundry.bench.resuming import recall, scored
+from confoundry.bench.settings import Settings, read_settings
+from confoundry.bench.worker import Job
+from confoundry.errors import InputError
+from confoundry.simulate.sampling import sample
+from confoundry.store.folder import CONFIG, check_folder, save_manifest
+from confoundry.store.reading import read_manifest
+from confoundry.store.records import Record, Store, write_text
+from confoundry.store.table import write_table
+
+_ATTEMPTS_WITHOUT_PROGRESS = 2
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A grid that has passed every check."""
+
+    config: dict[str, Any]
+    settings: Settings
+    entrants: list[Entrant]
+    runs: list[Run]
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.settings.timeout, self.settings.memory)
+
+
+def make_plan(config: dict[str, Any]) -> Plan:
+    """Check a resolved configuration and build its models. Nothing is run or written."""
+    settings = read_settings(config)
+    check_backend(settings.backend)
+    check_folder(settings.out)
+    for folder in settings.reuse:
+        if folder.resolve() != settings.out.resolve():
+            read_manifest(folder)
+    entrants = list_entrants(settings.methods, settings.method)
+    return Plan(config, settings, entrants, list_runs(settings, entrants))
+
+
+def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
+    """Complete the grid in a store that the caller holds. Gives the count of each status."""
+    for note in limit_notes(plan.limits):
+        logger.warning(note)
+    for case in dict.fromkeys(run.case for run in plan.runs):
+        store.save_truth(case.model.digest, case.truth)
+    results = _Results(plan, store)
+    # Two cells may be one run: without latents, say, the mechanism plays no part.
+    distinct = {run.key: run for run in plan.runs}
+    for key, run in distinct.items():
+        if record := recall(run, [store, *others], plan.limits, plan.settings.retry):
+            results.note(record)
+        else:
+            results.missing[key] = run
+    logger.info(
+        "%d runs: %d stored, %d to do.", len(distinct), len(results.cells), len(results.missing)
+    )
+    _complete(plan, results)
+    rows = [run.columns() | results.cells[run.key] for run in plan.runs]
+    write_table(store.folder, rows)
+    write_text(store.folder / CONFIG, yaml.safe_dump(plan.config, sort_keys=False))
+    save_manifest(store.folder, **describe(plan.config, plan.entrants, plan.limits))
+    return Counter(row["status"] for row in rows)
+
+
+@dataclass
+class _Results:
+    """The cells of the runs that have ended, and the runs that have not, both by key."""
+
+    plan: Plan
+    store: Store
+    cells: dict[str, dict[str, Any]] = field(default_factory=dict)
+    missing: dict[str, Run] = field(default_factory=dict)
+    reported: set[tuple[str, str]] = field(default_factory=set)
+
+    def note(self, record: Record) -> None:
+        cells = {"status": record.status, "seconds": record.seconds, **(record.counts or {})}
+        self.cells[record.key] = cells
+
+    def add(self, key: str, outcome: Outcome) -> None:
+        run = self.missing.pop(key)
+        try:
+            record = scored(_record(run, outcome, self.plan.limits), run)
+        except InputError as error:  # what the method gave is no graph over its table
+            failure = replace(outcome, status="error", value=None, detail=str(error))
+            record = _record(run, failure, self.plan.limits)
+        self.store.save(record)
+        self.note(record)
+        kind = (run.entrant.label, record.status)
+        if record.status != "ok" and kind not in self.reported:
+            self.reported.add(kind)
+            cause = record.detail.splitlines()[-1] if record.detail else "it passed the limit"
+            where = f"{run.case.spec.network}, {run.rows:,} rows"
+            logger.warning("%s: %s on %s: %s\n  %s", *kind, where, cause, self.store.run_path(key))
+
+
+def _complete(plan: Plan, results: _Results) -> None:
+    """Make the missing runs. If a worker is killed, start again with those that are left."""
+    settings, fruitless = plan.settings, 0
+    total = len(results.missing)
+    bar = tqdm(total=total, unit="run", smoothing=0, mininterval=0.5, disable=not total)
+    with bar, logging_redirect_tqdm():
+        while left := len(results.missing):
+            jobs = _jobs(list(results.missing.values()), plan.limits)
+            try:
+                with perform_all(jobs, left, settings.backend, settings.jobs) as outcomes:
+                    for key, outcome in outcomes:
+                        results.add(key, outcome)
+                        bar.update()
+            except BrokenExecutor as error:
+                fruitless = fruitless + 1 if len(results.missing) == left else 0
+                if fruitless == _ATTEMPTS_WITHOUT_PROGRESS:
+                    raise InputError(
+                        f"The workers keep failing: {error}\nFinished runs are stored, and the "
+                        "same command goes on from there."
+                    ) from error
+                logger.warning("A worker was lost. Its runs are made again.")
+
+
+def _jobs(runs: list[Run], limits: Limits) -> Iterator[Job]:
+    """The largest samples first, so that no worker is left with a long run at the end."""
+
+    def sample_of(run: Run) -> tuple[int, int, str]:
+        return -run.rows, -len(run.case.truth["arcs"]), run.case.model.digest
+
+    for _, group in groupby(sorted(runs, key=sample_of), sample_of):
+        together = list(group)
+        table = sample(together[0].case.model, together[0].rows)
+        for run in together:
+            yield Job(run.key, run.entrant, table, run.case.method_seed, limits)
+
+
+def _record(run: Run, outcome: Outcome, limits: Limits) -> Record:
+    graph, notes = outcome.value or (None, ())
+    return Record(
+        key=run.key,
+        model=run.case.model.digest,
+        rows=run.rows,
+        method=run.entrant.identity,
+        status=outcome.status,
+        seconds=outcome.seconds,
+        megabytes=round(outcome.megabytes, 1),
+        timeout=limits.timeout,
+        memory=limits.memory,
+        detail=outcome.detail,
+        notes=notes,
+        graph=graph,
+    )
