@@ -68,9 +68,11 @@ def write_sheet(sheet: pd.DataFrame, path: Path) -> None:
     header = [as_text(name) for name in sheet.columns]
     safe = sheet.set_axis(range(len(header)), axis="columns").round(DECIMALS)
     plain = "".join(header).isascii()
-    for place in safe.select_dtypes("str").columns:
-        plain &= bool(safe[place].dropna().str.isascii().all())
-        safe[place] = safe[place].map(as_text, na_action="ignore")
+    for place, cells in safe.items():
+        if cells.dtype != "str":
+            continue
+        plain &= bool(cells.dropna().str.isascii().all())
+        safe[place] = cells.map(as_text, na_action="ignore")
     # Excel needs the byte order mark to see UTF-8; other readers are better off without it.
     encoding = "utf-8" if plain else "utf-8-sig"
     # With this line ending, a carriage return inside a cell is quoted like a line feed.

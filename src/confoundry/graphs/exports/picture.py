@@ -65,9 +65,10 @@ def _lay_out(drawing: Drawing, labels: list[list[str]]) -> pygraphviz.AGraph:
     if len(drawing.strokes) > MAX_LAYERED_EDGES:
         return _shapes(drawing, labels, "neato", _SPRINGS)
     down = _shapes(drawing, labels, "dot", _LAYERS_DOWN)
-    if _page_width(down) <= PAGE_WIDTH:
+    width, height = _size(down)
+    if width <= max(PAGE_WIDTH, height):
         return down
-    return min(down, _shapes(drawing, labels, "dot", _LAYERS_ACROSS), key=_page_width)
+    return min(down, _shapes(drawing, labels, "dot", _LAYERS_ACROSS), key=_size)
 
 
 def _shapes(
@@ -91,8 +92,9 @@ def _shapes(
     return shapes
 
 
-def _page_width(shapes: pygraphviz.AGraph) -> float:
-    return float(shapes.graph_attr["bb"].split(",")[2])
+def _size(shapes: pygraphviz.AGraph) -> tuple[float, float]:
+    left, bottom, right, top = map(float, shapes.graph_attr["bb"].split(","))
+    return right - left, top - bottom
 
 
 def _width(line: str) -> float:
