@@ -17,7 +17,11 @@ def summarise(document: Mapping[str, Any]) -> str:
     if document["cut_short"]:
         lines.append("Cut short by the time limit: this is the best that was found by then.")
     undecided = [f"{a} and {b}" for a, b in document["undecided"]]
-    columns = map(ColumnRecord.from_dict, document["columns"])
+    # The list may be cut, so those that changed most come first: left out, then binned.
+    columns = sorted(
+        map(ColumnRecord.from_dict, document["columns"]),
+        key=lambda column: (column.kept, not column.cuts),
+    )
     has_dag = document["arcs"] is not None
     sections = {
         "Hidden confounders": [_describe(hidden, has_dag) for hidden in document["hidden"]],
