@@ -96,7 +96,7 @@ def test_notes_tell_what_was_skipped_and_only_that(tmp_path):
 
 def test_chunks_join_up(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "CHUNK_CELLS", 1)
-    rows = [[f"r{i}", f"0{i // 150}", "x"][: 3 - (i >= 400)] for i in range(700)]
+    rows = [[f"r{i}", f"0{i // 150}", "x"][: 3 - (i >= 400)] for i in range(1100)]
     frame, _ = read_table(save(tmp_path, text([["a", "b", "c"], *rows])))
     assert frame.to_numpy().tolist() == [[*row, ""][:3] for row in rows]
 

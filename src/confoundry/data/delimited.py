@@ -7,9 +7,9 @@ from pathlib import Path
 from statistics import median
 
 import pandas as pd
-from pandas.api.types import union_categoricals
 
-from confoundry.data.layout import HEAD_ROWS, Grid, extract_table
+from confoundry.data.grid import Cells, Grid
+from confoundry.data.layout import HEAD_ROWS, extract_table
 from confoundry.data.limits import check_size
 from confoundry.data.text import encoding_of
 from confoundry.errors import InputError
@@ -71,11 +71,9 @@ def _sniff(head: str, path: Path) -> str:
         ) from error
 
 
-def _read_columns(
-    path: Path, encoding: str, separator: str, width: int
-) -> list["pd.Categorical[str]"]:
-    """Read in chunks of categories, so that the text of the cells is never all in memory."""
-    chunks: list[list[pd.Categorical[str]]] = [[] for _ in range(width)]
+def _read_columns(path: Path, encoding: str, separator: str, width: int) -> list[Cells]:
+    """Read in chunks, so that a repeated text is held once a chunk and not once a cell."""
+    chunks: list[list[Cells]] = [[] for _ in range(width)]
     n_rows = 0
     with pd.read_csv(
         path,
@@ -95,9 +93,8 @@ def _read_columns(
             n_rows += len(chunk)
             check_size(n_rows - 1, width - 1)
             for parts, (_, column) in zip(chunks, chunk.items(), strict=True):
-                codes, labels = column.factorize()
-                parts.append(pd.Categorical.from_codes(codes, pd.Index(labels), validate=False))
-    return [union_categoricals(chunks.pop(0)) for _ in range(width)]
+                parts.append(Cells.of(column))
+    return [Cells.join(chunks.pop(0)) for _ in range(width)]
 
 
 def _explain(path: Path, error: str) -> str:

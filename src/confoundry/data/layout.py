@@ -1,15 +1,14 @@
 """Finding the table in a grid of cells: its header, and the rows and columns that are not data."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from confoundry.data.grid import Grid
 from confoundry.data.quantities import is_number, number
-from confoundry.data.text import MISSING_MARKS, tidy
+from confoundry.data.text import MISSING_MARKS
 from confoundry.errors import InputError
 
 HEAD_ROWS = 200  # the header is among these
@@ -18,38 +17,6 @@ MAX_FOOTER_ROWS = 20
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b.{0,20}", re.IGNORECASE)
 _PROSE = re.compile(r"[^\W\d]\S* |:$|^\W{3,}$")
 _RULE = re.compile(r"[-=:+_ ]{3,}")
-
-
-@dataclass(frozen=True, eq=False)
-class Grid:
-    """Cells by column. `lengths` tells, for text, how many cells each of the first rows had."""
-
-    columns: list["pd.Categorical[str]"]
-    filled: NDArray[np.bool_]  # (columns, rows)
-    lengths: Sequence[int]
-
-    @classmethod
-    def of(cls, columns: list["pd.Categorical[str]"], lengths: Sequence[int] = ()) -> "Grid":
-        filled = np.zeros((len(columns), len(columns[0]) if columns else 0), bool)
-        for column, out in zip(columns, filled, strict=True):
-            text = column.categories.str.strip(" \t\r\n\xa0\ufeff\u200b\x1a")
-            out[:] = np.asarray(text != "")[column.codes]
-        return cls(columns, filled, lengths)
-
-    def cell(self, row: int, column: int) -> str:
-        return tidy(str(self.columns[column][row]))
-
-    def cells(self, row: int) -> dict[int, str]:
-        """The filled cells of a row, by column."""
-        return {c: self.cell(row, c) for c in np.flatnonzero(self.filled[:, row]).tolist()}
-
-    def count(self, row: int, column: int) -> int:
-        """How many cells of the column are like this one."""
-        codes = self.columns[column].codes
-        return int(np.count_nonzero(codes == codes[row]))
-
-    def is_unique(self, column: int, rows: NDArray[np.intp]) -> bool:
-        return len(np.unique(self.columns[column].codes[rows])) == len(rows)
 
 
 def extract_table(grid: Grid, source: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
@@ -73,7 +40,7 @@ def extract_table(grid: Grid, source: str) -> tuple[pd.DataFrame, tuple[str, ...
         raise InputError(f"The table in {source} is empty: there are no rows under the header.")
     _check_header(grid, header, rows, len(skipped["repeating the header"]), source)
     names, notes = _name_columns(grid, header, rows, source)
-    frame = pd.DataFrame({c: _take(grid.columns[c], rows) for c in names}, copy=False)
+    frame = pd.DataFrame({c: grid.columns[c].take(rows) for c in names}, copy=False)
     frame.columns = pd.Index(list(names.values()))
     told = [_skip_note(grid, found, reason) for reason, found in skipped.items() if len(found)]
     return frame, (*told, *notes)
@@ -103,7 +70,7 @@ def _reads_like_names(grid: Grid, row: int, rows: NDArray[np.intp]) -> bool:
     cells = grid.cells(row)
     if not _are_words(cells):
         return False
-    repeating = sum(len(grid.columns[c].categories) < len(rows) for c in cells)
+    repeating = sum(len(grid.columns[c].texts) < len(rows) for c in cells)
     return repeating >= 2 and all(grid.count(row, column) == 1 for column in cells)
 
 
@@ -119,7 +86,7 @@ def _repeated_headers(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArra
 
 
 def _comments(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    marked = np.asarray(grid.columns[0].categories.str.startswith("# "))
+    marked = np.asarray(grid.columns[0].texts.str.startswith("# "))
     found = rows[marked[grid.columns[0].codes[rows]]]
     return found[grid.filled[:, found].sum(axis=0) <= grid.filled[:, header].sum() / 2]
 
@@ -151,7 +118,7 @@ def _subheaders(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.i
     for at, row in enumerate(rows[:3].tolist()):
         cells = grid.cells(row)
         # One observation is hardly the only one of its kind in two columns that have few kinds.
-        plain = [c for c in cells if len(grid.columns[c].categories) - 3 <= len(rows) / 5]
+        plain = [c for c in cells if len(grid.columns[c].texts) - 3 <= len(rows) / 5]
         over_numbers = [c for c in cells if sum(is_number(grid.cell(r, c)) for r in rows[3:8]) > 2]
         describes = len(rows) >= 8 and len({*plain, *over_numbers}) >= 2
         is_rule = all(map(_RULE.fullmatch, cells.values()))
@@ -175,7 +142,7 @@ def _check_header(
     like_data = sum(
         grid.count(header, c) > 1 + n_repeats or number(cells[c]) % 1 > 0 for c in cells
     )
-    repeats = len(grid.columns[0].categories) < len(rows)
+    repeats = len(grid.columns[0].texts) < len(rows)
     if like_data > len(cells) / 2 and (like_data > 2 or repeats):
         raise InputError(
             f"The table in {source} seems to have no header: the values in row {header + 1} "
@@ -218,14 +185,6 @@ def _is_index(grid: Grid, column: int, rows: NDArray[np.intp]) -> bool:
     """Unique labels, or a count that starts again where tables were joined."""
     first = [grid.cell(row, column) for row in rows[:3]]
     return first in (["0", "1", "2"], ["1", "2", "3"]) or grid.is_unique(column, rows)
-
-
-def _take(column: "pd.Categorical[str]", rows: NDArray[np.intp]) -> "pd.Categorical[str]":
-    """These rows, without the categories of the header and of the skipped rows."""
-    codes = column.codes[rows]
-    used = np.bincount(codes, minlength=len(column.categories)) > 0
-    renumbered = (np.cumsum(used) - 1).astype(codes.dtype)[codes]
-    return pd.Categorical.from_codes(renumbered, column.categories[used], validate=False)
 
 
 def _skip_note(grid: Grid, rows: NDArray[np.intp], reason: str) -> str:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from confoundry.data.layout import Grid, extract_table
+from confoundry.data.grid import Cells, Grid
+from confoundry.data.layout import extract_table
 from confoundry.data.limits import MAX_WORKBOOK_MB, check_file, check_size
 from confoundry.errors import InputError
 
@@ -68,7 +69,8 @@ def _grid(sheet: "CalamineSheet") -> Grid:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
                 row[left] = rows[top][left]
-    return Grid.of([pd.Categorical(list(map(_text, cells))) for cells in zip(*rows, strict=True)])
+    columns = zip(*rows, strict=True)
+    return Grid.of([Cells.of(pd.Series(map(_text, cells), dtype=str)) for cells in columns])
 
 
 def _text(cell: object) -> str:
