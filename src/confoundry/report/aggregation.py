@@ -19,7 +19,7 @@ FAILURES = ("timeout", "memory", "crash", "error")
 _SUMMED = list(dict.fromkeys([*COUNTS, *MEANS]))
 STATUSES = ["ok", *FAILURES]
 
-Indices = NDArray[np.intp]
+Indices = NDArray[np.integer]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,15 @@ class RunArrays:
             pd.Index(STATUSES).get_indexer(pd.Index(runs["status"])),
             runs[_SUMMED].to_numpy(float, na_value=np.nan),
         )
+
+    def distinct(self, members: Indices) -> Indices:
+        """One run for each method and case, a finished one if there is any.
+
+        A grid lists a model twice when an axis plays no part in it, as `states` with no latents.
+        """
+        members = members[np.argsort(self.status[members], kind="stable")]
+        pairs = self.case[members] * (self.method[members].max() + 1) + self.method[members]
+        return members[np.unique(pairs, return_index=True)[1]]
 
     def comparable(self, members: Indices) -> tuple[Indices, bool]:
         """The runs among `members` that the figures rest on, and whether they share their cases.
@@ -81,7 +90,7 @@ def summarise(runs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:
     arrays = RunArrays.of(runs)
     group = runs.groupby(list(by), dropna=False).ngroup().to_numpy()
     groups = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
-    parts = [_summarise_group(arrays, members) for members in groups]
+    parts = [_summarise_group(arrays, arrays.distinct(members)) for members in groups]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     labels = runs[[*by, "method"]].iloc[columns.pop("example")].reset_index(drop=True)
     return pd.concat([labels, pd.DataFrame(columns)], axis=1)

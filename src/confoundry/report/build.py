@@ -16,7 +16,7 @@ from confoundry.report.measures import CONFOUNDER
 from confoundry.report.merging import Results, merge
 from confoundry.report.pages import render
 from confoundry.report.significance import paired_tests
-from confoundry.report.tables import UNSHARED, summary_table, tests_table
+from confoundry.report.tables import UNSHARED, paired_table, summary_table
 
 
 def write_report(folders: Sequence[str | Path], out: str | Path) -> str:
@@ -48,7 +48,7 @@ def write_report(folders: Sequence[str | Path], out: str | Path) -> str:
     for table in tables.values():
         texts[f"tables/{table.name}.md"] = to_markdown(table)
         texts[f"tables/{table.name}.tex"] = to_latex(table)
-    texts["report.html"] = _page(results, notes, tables, sections)
+    texts["report.html"] = _page(results, frames["overall"], notes, tables, sections)
     files = {name: text.encode() for name, text in texts.items()}
     for picture in (picture for pictures in sections.values() for picture in pictures):
         files[f"figures/{picture.name}.png"] = picture.png
@@ -72,7 +72,7 @@ def _make_tables(runs: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], dict[str,
     tested = [*CONFOUNDER, "false_confounders", "shd", *kinds.get("_hidden", ())]
     frames["paired_tests"] = _restricted_first(paired_tests(runs, tested))
     if len(frames["paired_tests"]):
-        tables.append(tests_table(frames["paired_tests"]))
+        tables.append(paired_table(frames["paired_tests"]))
     return frames, {table.name: table for table in tables}
 
 
@@ -102,6 +102,7 @@ def _comparison_notes(overall: pd.DataFrame) -> list[str]:
 
 def _page(
     results: Results,
+    overall: pd.DataFrame,
     notes: list[str],
     tables: dict[str, ShownTable],
     sections: dict[str, list[Picture]],
@@ -109,8 +110,8 @@ def _page(
     runs = results.runs
     return render(
         "bench.html",
-        n_runs=len(runs),
-        n_finished=int((runs["status"] == "ok").sum()),
+        n_runs=overall["attempted"].sum(),
+        n_finished=overall["finished"].sum(),
         n_models=runs["model"].nunique(),
         grid={name: sorted(runs_along(runs, name)[name].unique()) for name in [*CELL[1:], "seed"]},
         sources=results.sources,

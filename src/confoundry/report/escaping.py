@@ -62,9 +62,9 @@ def markdown(text: str) -> str:
 def _latex_letter(letter: str) -> str:
     if letter in _LATEX or letter.isascii():
         return _LATEX.get(letter, letter)
-    base, *accents = unicodedata.normalize("NFD", letter)
-    if base.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", letter)
+    if parts[0].isascii() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1]]}{{{parts[0]}}}"
     greek = _GREEK.fullmatch(unicodedata.name(letter, ""))
     if greek and "Α" <= letter <= "ω":  # noqa: RUF001
         name = greek[1].lower() if greek[1] else greek[2].capitalize()

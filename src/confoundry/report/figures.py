@@ -17,6 +17,10 @@ from confoundry.report.side_by_side import side_by_side
 from confoundry.store.reading import read_graphs
 
 MAX_GRAPH_PANELS = 7
+_EXAMPLE = (
+    "True and learnt PAGs for {network}: {mechanism}, {latents} hidden, {rows:,} rows, repeat "
+    "{repeat}. Nodes are numbered as the columns of the sample."
+)
 _LAST_NUMBER = re.compile(r"(.*=)-?[0-9.]+(?:e[+-]?[0-9]+)?([,)].*)")
 
 logger = logging.getLogger(__name__)
@@ -86,27 +90,23 @@ def _defined(summary: pd.DataFrame, measures: Sequence[str]) -> list[str]:
 def _examples(
     runs: pd.DataFrame, sources: list[Source], suffix: str
 ) -> Iterator[tuple[str, Picture]]:
-    finished = runs[runs["status"] == "ok"]
+    finished = runs[runs["status"] == "ok"].drop_duplicates(["network", "model", "rows", "method"])
     for number, (network, group) in enumerate(finished.groupby("network"), 1):
-        chosen = list(_example_runs(group).itertuples())
+        chosen = _example_runs(group).to_dict("records")
         try:
             graphs = {
-                str(run.method): read_graphs(sources[int(str(run.source))].folder, str(run.key))
+                run["method"]: read_graphs(sources[run["source"]].folder, run["key"])
                 for run in chosen
             }
         except InputError as error:
             logger.warning("No graphs are drawn for %s: %s", network, error)
             continue
         first = chosen[0]
-        caption = (
-            f"True and learnt PAGs for {network}: {first.mechanism}, {first.latents} hidden, "
-            f"{first.rows:,} rows, repeat {first.repeat}{', unrestricted' * bool(suffix)}. "
-            "Nodes are numbered as the columns of the sample."
-        )
+        caption = _EXAMPLE.format(**first) + " Unrestricted confounders." * bool(suffix)
         plain = re.fullmatch(r"[a-z0-9]{1,40}", str(network)) and not str(network).isdigit()
         name = f"graphs_{network if plain else number}{suffix}"
         learnt = {label: graph for label, (_, graph) in graphs.items()}
-        truth, _ = graphs[str(first.method)]
+        truth, _ = graphs[first["method"]]
         yield "True and learnt graphs", side_by_side(name, caption, truth, learnt)
 
 

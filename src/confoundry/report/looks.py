@@ -1,10 +1,9 @@
 """What all figures share: a look for each method, type sizes, the legend and the file formats."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -81,21 +80,23 @@ def house_style() -> AbstractContextManager[None]:
 
 
 def method_looks(runs: pd.DataFrame) -> dict[str, Look]:
-    """One colour for each family; its swept values differ in marker and dashes."""
+    """One colour for each family; its swept values differ in marker and dashes.
+
+    So do families that share a colour, once there are more of them than colours.
+    """
     families = runs.groupby("method", observed=True)["family"].first()
-    others, looks = cycle(_OTHERS), {}
-    for index, (family, members) in enumerate(families.groupby(families, sort=False)):
-        colour, marker = _BUILT_IN.get(str(family)) or next(others)
-        reused = (
-            index // (len(_BUILT_IN) + 1) * (len(set(families) - set(_BUILT_IN)) > len(_OTHERS))
-        )
-        for place, label in enumerate(members.index):
-            looks[label] = {
-                "color": colour,
-                "marker": _MARKERS[(_MARKERS.index(marker) + place) % len(_MARKERS)],
-                "linestyle": _DASHES[(place + reused) % len(_DASHES)],
-                "markerfacecolor": "white" if (place + reused) % 2 else colour,
-            }
+    others = sorted(set(families) - set(_BUILT_IN))
+    looks = {}
+    for label, family in families.items():
+        lap, index = divmod(others.index(family), len(_OTHERS)) if family in others else (0, 0)
+        colour, marker = _BUILT_IN.get(family, _OTHERS[index])
+        place = lap + list(families.index[families == family]).index(label)
+        looks[str(label)] = {
+            "color": colour,
+            "marker": _MARKERS[(_MARKERS.index(marker) + place) % len(_MARKERS)],
+            "linestyle": _DASHES[place % len(_DASHES)],
+            "markerfacecolor": "white" if place % 2 else colour,
+        }
     return looks
 
 
@@ -140,12 +141,6 @@ def box(figure: Figure, *inches: float) -> tuple[float, float, float, float]:
     left, bottom, width, height = inches
     across, up = figure.get_size_inches()
     return left / across, bottom / up, width / across, height / up
-
-
-def present(looks: Mapping[str, Look], labels: Iterable[str]) -> dict[str, Look]:
-    """The looks of these methods, in the order of `looks`."""
-    wanted = set(labels)
-    return {label: look for label, look in looks.items() if label in wanted}
 
 
 def finish(figure: Figure, name: str, caption: str) -> Picture:

@@ -43,7 +43,9 @@ def merge(folders: Sequence[str | Path]) -> Results:
     every = pd.concat(frames, ignore_index=True)
     # A finished copy wins over one that failed, say under a tighter limit.
     finished_first = every.sort_values("status", key=lambda status: status != "ok", kind="stable")
-    runs = finished_first.drop_duplicates(["method", "restricted", "model", "rows"]).sort_index()
+    runs = finished_first.drop_duplicates(
+        [*_MODEL_DESCRIPTION, "model", "rows", "method"]
+    ).sort_index()
     if len(runs) < len(every):
         notes.append(
             f"Runs that were stored more than once count once: {len(every) - len(runs):,} left out."
@@ -69,9 +71,10 @@ def _read(source: Source) -> pd.DataFrame:
     labels = runs[["network", "mechanism", "method", "family", "model"]]
     finished = runs.loc[runs["status"] == "ok", ["shd", "seconds"]]
     broken = labels.isna().any(axis=None) or finished.isna().any(axis=None)
-    if runs.empty or broken or not runs["status"].isin(STATUSES).all():
+    described = runs["method"].isin(list(source.manifest.get("methods", {}))).all()
+    if runs.empty or broken or not described or not runs["status"].isin(STATUSES).all():
         raise InputError(
-            f"The table of runs in {source.folder} is empty or damaged. "
+            f"The table of runs in {source.folder} is damaged, or does not match its manifest. "
             "Run the same `confoundry bench` command to write it anew."
         )
     return runs

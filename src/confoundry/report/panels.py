@@ -53,15 +53,16 @@ def scale(axis: Axis, measure: Measure, summary: pd.DataFrame) -> None:
     """Give an axis a range that holds the measure's values and intervals in every panel."""
     axes: Any = axis.axes
     name = "x" if axis is axes.xaxis else "y"
-    values = summary[[measure.name, f"{measure.name}_low", f"{measure.name}_high"]].to_numpy()
-    values = values[values > 0] if (values > 0).any() else np.ones(1)
+    shown = summary[[measure.name, f"{measure.name}_low", f"{measure.name}_high"]].to_numpy()
+    values = shown[shown > 0] if (shown > 0).any() else np.ones(1)
     if measure.is_rate:
         limits, ticks = (-0.04, 1.04), np.linspace(0, 1, 6 if name == "y" else 3)
     elif measure.name == "seconds":
         axes.set(**{f"{name}scale": "log"})
         axes.minorticks_off()
         low, high = np.floor(np.log10(values.min())), np.ceil(np.log10(values.max() * 1.01))
-        limits = 10**low / 1.6, 10**high * 1.6
+        margin = (0.1 if name == "x" else 0.04) * (high - low)
+        limits = 10 ** (low - margin), 10 ** (high + margin)
         ticks = 10 ** np.arange(low, high + 1, 1 + (high - low) // (4 if name == "x" else 7))
     else:
         limits = -0.04 * values.max(), 1.06 * values.max()

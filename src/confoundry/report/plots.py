@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from confoundry.report.inference import Floats
-from confoundry.report.looks import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish, present
+from confoundry.report.looks import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish
 from confoundry.report.measures import MEASURES
 from confoundry.report.panels import draw_bars, draw_points, network_panels, scale, short_number
 
@@ -27,10 +27,12 @@ class Plotter:
     def curves(self, name: str, summary: pd.DataFrame, axis: str, names: Sequence[str]) -> Picture:
         """A row of panels for each measure against `axis`, from a summary by network and `axis`."""
         measures = [MEASURES[name] for name in names]
-        looks = present(self.looks, summary["method"])
+        looks = self._looks_in(summary)
         networks = list(summary["network"].unique())
         width = COLUMN_WIDTH if len(measures) == 1 and len(networks) <= 3 else PAGE_WIDTH
-        figure, panels = network_panels(width, networks, measures, AXIS_TITLES[axis], looks)
+        figure, panels = network_panels(
+            width, networks, measures, AXIS_TITLES[axis], _legend(looks, summary)
+        )
         ticks = np.unique(summary[axis])
         places = np.log(ticks) if axis == "rows" else ticks.astype(float)
         span = np.ptp(places) or 1.0
@@ -54,14 +56,16 @@ class Plotter:
         self, name: str, summary: pd.DataFrame, x: str, y: str, sweeps: Sequence[Sequence[str]] = ()
     ) -> Picture:
         """A point for each method, from a summary by network. Each sweep is joined by a line."""
-        looks = present(self.looks, summary["method"])
+        looks = self._looks_in(summary)
         looks = {
             label: look | {"linestyle": "none", "markersize": 3.6} for label, look in looks.items()
         }
         networks = list(summary["network"].unique())
         width = COLUMN_WIDTH if len(networks) <= 3 else PAGE_WIDTH
         x_title = MEASURES[x].title.split()[-1].capitalize()
-        figure, panels = network_panels(width, networks, [MEASURES[y]], x_title, looks)
+        figure, panels = network_panels(
+            width, networks, [MEASURES[y]], x_title, _legend(looks, summary)
+        )
         for (network, _), axes in panels.items():
             rows = summary[summary["network"] == network]
             for sweep in sweeps:
@@ -78,9 +82,23 @@ class Plotter:
         caption += " A line joins the values of a sweep." * bool(sweeps)
         return finish(figure, name + self.suffix, self._caption(caption, summary))
 
+    def _looks_in(self, summary: pd.DataFrame) -> dict[str, Look]:
+        return {label: self.looks[label] for label in summary["method"].sort_values().unique()}
+
     def _caption(self, subject: str, summary: pd.DataFrame) -> str:
         conditions = " Unrestricted confounders." * bool(self.suffix)
         return f"{subject}{conditions} {_BARS}" + _UNSHARED * (not summary["same_cases"].all())
+
+
+def _legend(looks: Mapping[str, Look], summary: pd.DataFrame) -> dict[str, Look]:
+    """A figure is copied without its tables, so the legend says who failed."""
+    totals = summary.groupby("method", observed=True)[["finished", "attempted"]].sum()
+    return {
+        label if finished == attempted else f"{label}, {finished}/{attempted} finished": looks[
+            label
+        ]
+        for label, finished, attempted in totals.itertuples()
+    }
 
 
 def _label_ticks(axes: Axes, places: Floats, values: np.ndarray) -> None:

@@ -1,6 +1,7 @@
 """The true PAG beside the learnt ones, in one layout, with the errors coloured."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pygraphviz
@@ -8,14 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 
 from confoundry.graphs.causal import CausalGraph, Pair
-from confoundry.graphs.exports.drawing import Stroke, plan_drawing
-from confoundry.graphs.marks import ARROW, CIRCLE
+from confoundry.graphs.exports.drawing import INK, Stroke, plan_drawing
+from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
 from confoundry.report.inference import Floats
 from confoundry.report.looks import PAGE_WIDTH, Picture, box, figure_with_legend, finish, printable
 
 RIGHT, WRONG_MARK, EXTRA, MISSING = "#8a8f96", "#e69f00", "#b2182b", "#56b4e9"
 _LOOKS = {
     "right": {"color": RIGHT, "linewidth": 0.7, "linestyle": "-"},
+    "right, bidirected": {"color": INK, "linewidth": 1.3, "linestyle": "-"},
     "wrong mark": {"color": WRONG_MARK, "linewidth": 1.3, "linestyle": "-"},
     "extra": {"color": EXTRA, "linewidth": 1.3, "linestyle": "-"},
     "missing": {"color": MISSING, "linewidth": 1.1, "linestyle": "--"},
@@ -24,6 +26,7 @@ _LOOK_OF = {look["color"]: look for look in _LOOKS.values()}
 # Panels are drawn in points.
 _WIDTH, _HEIGHT, _TITLE = PAGE_WIDTH * 36, 205, 14
 _MAX_NAMED = 60
+_BENDS = np.array([0, 1, -1, 2, -2, 3, -3, 4.5, -4.5])  # in node radii
 
 
 def edge_errors(truth: CausalGraph, learnt: CausalGraph) -> dict[Pair, str]:
@@ -60,11 +63,15 @@ def side_by_side(
         axes.set(xlim=(0, _WIDTH), ylim=(0, _HEIGHT))
         axes.set_title(title, fontweight="bold", pad=0)
         axes.set_axis_off()
-        strokes = [*plan_drawing(graph, colours).strokes]
-        strokes += [Stroke(a, b, 0, 0, MISSING) for (a, b), c in colours.items() if c == MISSING]
-        _draw_edges(axes, strokes, places, radius)
+        _draw_edges(axes, _strokes(graph, colours), places, radius)
         axes.scatter(
-            *places.T, s=4 * radius**2, c="#f6f8fa", edgecolors="#57606a", lw=0.4, zorder=3
+            places[:, 0],
+            places[:, 1],
+            s=4 * radius**2,
+            c="#f6f8fa",
+            edgecolors="#57606a",
+            lw=0.4,
+            zorder=3,
         )
         if len(places) <= _MAX_NAMED:
             for variable, (x, y) in zip(truth.variables, places, strict=True):
@@ -73,11 +80,22 @@ def side_by_side(
     return finish(figure, name, caption)
 
 
+def _strokes(graph: CausalGraph, colours: Mapping[Pair, str]) -> list[Stroke]:
+    drawn = [
+        replace(edge, colour=INK)
+        if edge.colour == RIGHT and edge.at_source == edge.at_target == ARROW
+        else edge
+        for edge in plan_drawing(graph, colours).strokes
+    ]
+    missing = [pair for pair, colour in colours.items() if colour == MISSING]
+    return drawn + [Stroke(*pair, TAIL, TAIL, MISSING) for pair in missing]
+
+
 def _lay_out(truth: CausalGraph, radius: float) -> Floats:
     graph = pygraphviz.AGraph(mode="KK", pack="true", overlap="true", maxiter="20000")
+    graph.node_attr.update(label="", shape="point")
     graph.add_nodes_from(range(len(truth.variables)))
     graph.add_edges_from(np.argwhere(np.triu(truth.pag)).tolist())
-    graph.node_attr.update(label="", shape="point")
     graph.layout("neato")
     places = np.array([node.attr["pos"].split(",") for node in graph.nodes()], float)
     places -= places.mean(axis=0)
@@ -98,33 +116,43 @@ def _spread(places: Floats, size: Floats, room: float) -> Floats:
     return places
 
 
+def _route(stroke: Stroke, places: Floats, radius: float) -> Floats:
+    """Points from rim to rim, on the straightest curve that keeps clear of the other nodes."""
+    start, end = places[stroke.source], places[stroke.target]
+    along = end - start
+    length = max(np.hypot(*along), 3 * radius)
+    steps = np.linspace(radius / length, 1 - radius / length, 30)[:, None]
+    # The side must not depend on the edge's direction, so that it looks the same in every panel.
+    side = np.sign(stroke.target - stroke.source) * np.array([-along[1], along[0]]) / length
+    curves = start + steps * along + _BENDS[:, None, None] * 4 * steps * (1 - steps) * side * radius
+    others = np.delete(places, [stroke.source, stroke.target], axis=0)
+    distances = np.linalg.norm(curves[:, :, None] - others, axis=-1)
+    clearance = distances.min(axis=(1, 2), initial=1.35 * radius)
+    inside = ((curves > 0) & (curves < [_WIDTH, _HEIGHT])).all(axis=(1, 2))
+    return curves[np.argmax(clearance * inside)]
+
+
 def _draw_edges(axes: Axes, strokes: list[Stroke], places: Floats, radius: float) -> None:
-    lines, heads, circles = [], [], []
+    lines: dict[str, list[Floats]] = {colour: [] for colour in _LOOK_OF}
+    heads, circles = [], []
     for stroke in strokes:
-        ends = []
-        for here, there, mark in (
-            (stroke.source, stroke.target, stroke.at_source),
-            (stroke.target, stroke.source, stroke.at_target),
-        ):
-            along = places[there] - places[here]
-            along *= radius / max(np.hypot(*along), 1e-9)
-            tip, side = places[here] + along, 0.3 * np.array([-along[1], along[0]])
-            ends.append(tip + 0.5 * along * (mark in (ARROW, CIRCLE)))
+        route = _route(stroke, places, radius)
+        for end, mark in ((route, stroke.at_source), (route[::-1], stroke.at_target)):
+            tip, inward = end[0].copy(), end[2] - end[0]
+            inward *= radius / max(np.hypot(*inward), 1e-9)
             if mark == ARROW:
-                base = tip + 0.8 * along
+                base, side = tip + 0.8 * inward, 0.3 * np.array([-inward[1], inward[0]])
                 heads.append(([tip, base + side, base - side], stroke.colour))
+                # The line stops inside the head, which would otherwise be blunt.
+                end[np.hypot(*(end - tip).T) < 0.5 * radius] = tip + 0.5 * inward
             elif mark == CIRCLE:
-                circles.append((tip + 0.3 * along, stroke.colour))
-        lines.append(ends)
-    for colour, look in _LOOK_OF.items():
-        chosen = [line for line, s in zip(lines, strokes, strict=True) if s.colour == colour]
-        axes.add_collection(LineCollection(chosen, **look, zorder=1))
+                circles.append((*(tip + 0.3 * inward), stroke.colour))
+        lines[stroke.colour].append(route)
+    for colour, routes in lines.items():
+        axes.add_collection(LineCollection(routes, **_LOOK_OF[colour], zorder=1))
     if heads:
         corners, colours = zip(*heads, strict=True)
         axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0, zorder=2))
     if circles:
-        centres, colours = zip(*circles, strict=True)
-        size = (0.55 * radius) ** 2
-        axes.scatter(
-            *np.transpose(centres), s=size, c="white", edgecolors=colours, lw=0.7, zorder=2
-        )
+        x, y, colours = zip(*circles, strict=True)
+        axes.scatter(x, y, (0.55 * radius) ** 2, "white", edgecolors=colours, lw=0.7, zorder=2)

@@ -25,7 +25,8 @@ def paired_tests(runs: pd.DataFrame, measures: Sequence[str]) -> pd.DataFrame:
     arrays, labels = RunArrays.of(runs), runs["method"].cat.categories
     tests = []
     for restricted in np.unique(runs["restricted"]):
-        compared, same_cases = arrays.comparable(np.flatnonzero(runs["restricted"] == restricted))
+        members = arrays.distinct(np.flatnonzero(runs["restricted"] == restricted))
+        compared, same_cases = arrays.comparable(members)
         if not same_cases:
             continue
         methods = np.unique(arrays.method[compared])

@@ -55,7 +55,7 @@ def summary_table(
     return ShownTable(name, title, header, len(by) + 1, blocks, notes)
 
 
-def tests_table(tests: pd.DataFrame) -> ShownTable:
+def paired_table(tests: pd.DataFrame) -> ShownTable:
     """The rows of `paired_tests` in one block for each measure."""
     by = [*_shown(tests, ["restricted"]), "metric"]
     blocks = [
