@@ -58,8 +58,10 @@ def test_latex_compiles_with_odd_names(tmp_path):
     letters = [chr(code) for code in [*range(32, 0x250), *range(0x370, 0x400)]]
     names = [*ODD_NAMES, *("n" + "".join(letters[start::12]) for start in range(12))]
     rows = random_grid(names, 2)
-    tests = paired_tests(merge([write_store(tmp_path, rows[:3])]).runs, ["shd"])
-    body = to_latex(table_of(tmp_path, rows)) + to_latex(paired_table(tests))
+    runs = merge([write_store(tmp_path, [*rows[:3], rows[3] | {"status": "crash"}])]).runs
+    tests = paired_table(paired_tests(runs, ["shd"]), summarise(runs, ["restricted"]))
+    assert "1 crash of 1" in tests.notes[-1]
+    body = to_latex(table_of(tmp_path, rows)) + to_latex(tests)
     start = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"
     (tmp_path / "page.tex").write_text(start + body + r"\end{document}", "ascii")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "page.tex"]

@@ -52,7 +52,7 @@ class RunArrays:
         return members[np.unique(pairs, return_index=True)[1]]
 
     def comparable(self, members: Indices) -> tuple[Indices, bool]:
-        """The runs among `members` that the figures rest on, and whether they share their cases.
+        """The runs among `members` that the values rest on, and whether they share their cases.
 
         These are the cases that every method finished. A method that finished none does not count
         here. If no such case is left, each method keeps its own finished runs.

@@ -4,7 +4,7 @@ import pandas as pd
 
 from confoundry.report.measures import HIDDEN, MAIN, STRUCTURE
 
-CELL = ["restricted", "network", "mechanism", "latents", "states", "rows"]
+CELL = ["network", "mechanism", "latents", "states", "rows", "seed", "restricted"]
 
 
 def runs_along(runs: pd.DataFrame, column: str) -> pd.DataFrame:

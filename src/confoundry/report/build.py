@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -46,8 +47,10 @@ def write_report(folders: Sequence[str | Path], out: str | Path) -> str:
     texts = {"summary.csv": to_csv(summarise(results.runs, CELL))}
     texts |= {f"tables/{name}.csv": to_csv(frame) for name, frame in frames.items()}
     for table in tables.values():
-        texts[f"tables/{table.name}.md"] = to_markdown(table)
-        texts[f"tables/{table.name}.tex"] = to_latex(table)
+        # A table is copied without the page, so it carries the notes on merging.
+        alone = replace(table, notes=table.notes + results.notes)
+        texts[f"tables/{table.name}.md"] = to_markdown(alone)
+        texts[f"tables/{table.name}.tex"] = to_latex(alone)
     texts["report.html"] = _page(results, frames["overall"], notes, tables, sections)
     files = {name: text.encode() for name, text in texts.items()}
     for picture in (picture for pictures in sections.values() for picture in pictures):
@@ -72,7 +75,7 @@ def _make_tables(runs: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], dict[str,
     tested = [*CONFOUNDER, "false_confounders", "shd", *kinds.get("_hidden", ())]
     frames["paired_tests"] = _restricted_first(paired_tests(runs, tested))
     if len(frames["paired_tests"]):
-        tables.append(paired_table(frames["paired_tests"]))
+        tables.append(paired_table(frames["paired_tests"], frames["overall"]))
     return frames, {table.name: table for table in tables}
 
 
@@ -113,7 +116,7 @@ def _page(
         n_runs=overall["attempted"].sum(),
         n_finished=overall["finished"].sum(),
         n_models=runs["model"].nunique(),
-        grid={name: sorted(runs_along(runs, name)[name].unique()) for name in [*CELL[1:], "seed"]},
+        grid={name: sorted(runs_along(runs, name)[name].unique()) for name in CELL[:-1]},
         sources=results.sources,
         notes=notes,
         tables=tables,

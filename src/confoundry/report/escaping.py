@@ -17,6 +17,7 @@ _LATEX = {
     '"': r"\texttt{\char34}",
     "ß": r"\ss{}",
     "±": r"$\pm$",
+    "\N{MINUS SIGN}": "$-$",
     "†": r"$\dagger$",
     "\N{EN DASH}": "--",
     "\N{EM DASH}": "---",

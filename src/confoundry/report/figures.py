@@ -18,8 +18,8 @@ from confoundry.store.reading import read_graphs
 
 MAX_GRAPH_PANELS = 7
 _EXAMPLE = (
-    "True and learnt PAGs for {network}: {mechanism}, {latents} hidden, {rows:,} rows, repeat "
-    "{repeat}. Nodes are numbered as the columns of the sample."
+    "True and learnt PAGs for {run[network]}: {run[mechanism]}, {run[latents]} hidden, "
+    "{run[rows]:,} rows, repeat {run[repeat]}. Nodes are numbered as the columns of the sample."
 )
 _LAST_NUMBER = re.compile(r"(.*=)-?[0-9.]+(?:e[+-]?[0-9]+)?([,)].*)")
 
@@ -101,12 +101,11 @@ def _examples(
         except InputError as error:
             logger.warning("No graphs are drawn for %s: %s", network, error)
             continue
-        first = chosen[0]
-        caption = _EXAMPLE.format(**first) + " Unrestricted confounders." * bool(suffix)
-        plain = re.fullmatch(r"[a-z0-9]{1,40}", str(network)) and not str(network).isdigit()
-        name = f"graphs_{network if plain else number}{suffix}"
+        caption = _EXAMPLE.format(run=chosen[0]) + " Unrestricted confounders." * bool(suffix)
+        plain = re.fullmatch(r"[a-z][a-z0-9-]{0,40}", str(network))
+        name = f"graphs_{plain[0] if plain else number}{suffix}"
         learnt = {label: graph for label, (_, graph) in graphs.items()}
-        truth, _ = graphs[first["method"]]
+        truth, _ = graphs[chosen[0]["method"]]
         yield "True and learnt graphs", side_by_side(name, caption, truth, learnt)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -112,14 +113,12 @@ def printable(text: str) -> str:
 def figure_with_legend(width: float, height: float, looks: Mapping[str, Look]) -> Figure:
     """A figure that has `height` inches to draw on, below a legend of as many lines as it needs."""
     labels = [_wrapped(printable(label), int(width * 15)) for label in looks]
-    entry_width = 0.42 + 0.056 * max(len(line) for label in labels for line in label.split("\n"))
-    n_lines = -(-len(labels) // max(1, int((width + 0.1) / entry_width)))
     figure = Figure(figsize=(width, height))
     legend = figure.legend(
         [Line2D([], [], **look) for look in looks.values()],
         [" "] * len(labels),  # set below, as matplotlib may drop a label that starts with "_"
         loc="upper center",
-        ncols=-(-len(labels) // n_lines),
+        ncols=_n_columns(labels, width),
         frameon=False,
         borderaxespad=0.1,
         columnspacing=1.1,
@@ -149,6 +148,16 @@ def finish(figure: Figure, name: str, caption: str) -> Picture:
     # Without a date, the same results give the same bytes.
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Picture(name, caption, figure.get_figwidth(), png.getvalue(), pdf.getvalue())
+
+
+def _n_columns(labels: list[str], width: float) -> int:
+    """The most columns that fit, with the labels' widths estimated from their lengths."""
+    widths = [0.4 + 0.053 * max(map(len, label.split("\n"))) for label in labels]
+    for n_lines in range(1, len(labels)):
+        columns = np.array_split(widths, -(-len(labels) // n_lines))
+        if sum(column.max() for column in columns) <= width + 0.1:
+            return len(columns)
+    return 1
 
 
 def _wrapped(text: str, length: int) -> str:

@@ -13,7 +13,7 @@ class Measure:
     digits: int = 2
 
     def number(self, value: float) -> str:
-        return f"{value:.{self.digits}f}"
+        return f"{value:z.{self.digits}f}".replace("-", "\N{MINUS SIGN}")
 
 
 def _rates(prefix: str, subject: str) -> list[Measure]:

@@ -1,5 +1,6 @@
 """The plots: measures against the grid's axes, and against each other."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -48,7 +49,8 @@ class Plotter:
             scale(axes.yaxis, MEASURES[measure], summary)
             axes.set_xlim(places[0] - 0.1 * span, places[-1] + 0.1 * span)
             _label_ticks(axes, places, ticks)
-        subject = ", ".join(measure.title for measure in measures)
+        titles = ", ".join(measure.title for measure in measures)
+        subject = re.sub(r", [A-Z](?=[a-z])", lambda start: start[0].lower(), titles)
         caption = f"{subject} against {AXIS_TITLES[axis].lower()}."
         return finish(figure, name + self.suffix, self._caption(caption, summary))
 

@@ -12,10 +12,18 @@ from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.exports.drawing import INK, Stroke, plan_drawing
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
 from confoundry.report.inference import Floats
-from confoundry.report.looks import PAGE_WIDTH, Picture, box, figure_with_legend, finish, printable
+from confoundry.report.looks import (
+    PAGE_WIDTH,
+    Look,
+    Picture,
+    box,
+    figure_with_legend,
+    finish,
+    printable,
+)
 
 RIGHT, WRONG_MARK, EXTRA, MISSING = "#8a8f96", "#e69f00", "#b2182b", "#56b4e9"
-_LOOKS = {
+_LOOKS: dict[str, Look] = {
     "right": {"color": RIGHT, "linewidth": 0.7, "linestyle": "-"},
     "right, bidirected": {"color": INK, "linewidth": 1.3, "linestyle": "-"},
     "wrong mark": {"color": WRONG_MARK, "linewidth": 1.3, "linestyle": "-"},
@@ -126,6 +134,7 @@ def _route(stroke: Stroke, places: Floats, radius: float) -> Floats:
     side = np.sign(stroke.target - stroke.source) * np.array([-along[1], along[0]]) / length
     curves = start + steps * along + _BENDS[:, None, None] * 4 * steps * (1 - steps) * side * radius
     others = np.delete(places, [stroke.source, stroke.target], axis=0)
+    others = others[np.hypot(*(others - (start + end) / 2).T) < length / 2 + 6 * radius]
     distances = np.linalg.norm(curves[:, :, None] - others, axis=-1)
     clearance = distances.min(axis=(1, 2), initial=1.35 * radius)
     inside = ((curves > 0) & (curves < [_WIDTH, _HEIGHT])).all(axis=(1, 2))

@@ -20,7 +20,7 @@ SPREADS = (
     "is 0/0, or a method that finished nothing."
 )
 COMPARED = (
-    "Figures rest on the data sets that every method in the group finished (Compared). "
+    "Values rest on the data sets that every method in the group finished (Compared). "
     "A method that finished none is left out of that comparison."
 )
 UNSHARED = (
@@ -28,10 +28,10 @@ UNSHARED = (
     "rows cannot be compared."
 )
 TESTS = (
-    "Wilcoxon's signed-rank test, two-sided, with one pair of values for each simulated model. "
-    "The difference is the mean over models of the first method minus the second. A model whose "
-    "rate is 0/0 for either method is left out. Holm's correction covers the whole table; "
-    f"p below {SIGNIFICANCE} is in bold."
+    "Wilcoxon's signed-rank test, two-sided, with one pair of values for each simulated model, "
+    "on the data sets that all methods finished. The difference is the mean over models of the "
+    "first method minus the second. A model whose rate is 0/0 for either method is left out. "
+    f"Holm's correction covers the whole table; p below {SIGNIFICANCE} is in bold."
 )
 
 
@@ -55,8 +55,8 @@ def summary_table(
     return ShownTable(name, title, header, len(by) + 1, blocks, notes)
 
 
-def paired_table(tests: pd.DataFrame) -> ShownTable:
-    """The rows of `paired_tests` in one block for each measure."""
+def paired_table(tests: pd.DataFrame, overall: pd.DataFrame) -> ShownTable:
+    """The rows of `paired_tests` in one block for each measure, with a note on failures."""
     by = [*_shown(tests, ["restricted"]), "metric"]
     blocks = [
         _labelled(labels, [_test_row(test) for test in group])
@@ -64,10 +64,16 @@ def paired_table(tests: pd.DataFrame) -> ShownTable:
     ]
     header = [*map(_heading, by), "Method", "Against", "Models", "Mean difference"]
     header += ["Better", "Tied", "Worse", "p", "Holm's p"]
-    return ShownTable("paired_tests", "Paired tests", header, len(by) + 2, blocks, [TESTS])
+    failed = [
+        f"{row['method']}{'' if row['restricted'] else ' (unrestricted)'}: {_failures(row)} "
+        f"of {row['attempted']}"
+        for row in overall[overall["finished"] < overall["attempted"]].to_dict("records")
+    ]
+    notes = [TESTS] + [f"Failed runs: {'; '.join(failed)}."] * bool(failed)
+    return ShownTable("paired_tests", "Paired tests", header, len(by) + 2, blocks, notes)
 
 
-def failures(record: Record) -> str:
+def _failures(record: Record) -> str:
     """Such as `2 timeout, 1 crash`."""
     return ", ".join(f"{record[status]} {status}" for status in FAILURES if record[status])
 
@@ -79,7 +85,7 @@ def _block(
     for record in records:
         texts = {
             "Finished": f"{record['finished']}/{record['attempted']}",
-            "Failed": failures(record),
+            "Failed": _failures(record),
             "Compared": f"{record['compared']}{'' if record['same_cases'] else '†'}",
         }
         rows.append([Cell(record["method"]), *(Cell(texts[title]) for title in counts)])
