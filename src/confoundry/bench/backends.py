@@ -20,7 +20,7 @@ from confoundry.errors import InputError
 
 def check_backend(backend: Backend) -> None:
     if backend.name == "dask" and find_spec("distributed") is None:
-        raise InputError("backend=dask needs Dask: pip install 'confoundry[dask]'.")
+        raise InputError("backend=dask needs Dask: pip install 'dask[distributed]'.")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from confoundry.bench.settings import Backend
 from confoundry.errors import InputError
 
 _CONNECT_SECONDS = 10
-_LEAST_SLOTS = 32  # enough jobs are sent ahead for workers that join later
+_LEAST_SLOTS = 64  # enough jobs are sent ahead for workers that join later
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class _Cluster(ParallelBackendBase):
 
     def retrieve_result_callback(self, out: Future) -> Any:
         try:
-            return out.result()
+            return [out.result()]  # a batch of one
         except Exception as error:
             raise BrokenExecutor(f"{type(error).__name__}: {error}") from error
         finally:

@@ -102,6 +102,8 @@ def _named_files(name: str, words: list[str], settings: dict[str, Any]) -> list[
     """The files that the command names, also as --option=FILE or in a class path."""
     if words[0] == "{python}" and words[1].endswith(".py") and not Path(words[1]).is_file():
         raise InputError(f"The command of {name} runs {words[1]}, which is not in {Path.cwd()}.")
-    arguments = [*(words if "/" in words[0] else words[1:]), *map(str, settings.values())]
+    # An installed program stays where it is; one in the working folder, such as ./tool, travels.
+    local = "/" in words[0] and not Path(words[0]).is_absolute()
+    arguments = [*(words if local else words[1:]), *map(str, settings.values())]
     parts = {part for word in arguments for part in (word, *re.split("[=:]", word))}
     return sorted({absolute(part) for part in parts if os.path.isfile(part)})  # noqa: PTH113

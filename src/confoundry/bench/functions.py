@@ -108,7 +108,8 @@ def _import(module: UserModule) -> dict[str, ModuleType]:
 
     A worker may outlive the command, and must then run the next version of the same files.
     """
-    files = {str(module.sources.locate(file.path)) for file in module.sources.files}
+    root = module.sources.locate(Path("/"))
+    files = {str(root.joinpath(*file.path.parts[1:])) for file in module.sources.files}
     before, search_path, no_bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     sys.path[:0] = module.search_path
     sys.dont_write_bytecode = True  # cached bytecode misses an edit within the same second

@@ -4,6 +4,7 @@ The run and all that it starts share a process group, which is killed when the r
 in that group kills it too if this process dies first.
 """
 
+import faulthandler
 import os
 import pickle
 import resource
@@ -143,6 +144,7 @@ def _isolate(scratch: Path, limits: Limits) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     signal.set_wakeup_fd(-1)
+    faulthandler.disable()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.stdout = sys.stderr = (scratch / "output").open("a", 1, "utf-8", "replace")
     for descriptor in (1, 2):

@@ -1,6 +1,8 @@
 """Running a grid: take what is stored, make the rest, and write runs.csv."""
 
 import logging
+import sys
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
@@ -117,9 +119,7 @@ class _Results:
 def _complete(plan: Plan, results: _Results) -> None:
     """Make the missing runs. If a worker is killed, start again with those that are left."""
     settings, fruitless = plan.settings, 0
-    total = len(results.missing)
-    bar = tqdm(total=total, unit="run", smoothing=0, mininterval=0.5, disable=not total)
-    with bar, logging_redirect_tqdm():
+    with _progress_bar(len(results.missing)) as bar, logging_redirect_tqdm():
         while left := len(results.missing):
             jobs = _jobs(list(results.missing.values()), plan.limits)
             try:
@@ -135,6 +135,15 @@ def _complete(plan: Plan, results: _Results) -> None:
                         "same command goes on from there."
                     ) from error
                 logger.warning("A worker was lost. Its runs are made again.")
+
+
+def _progress_bar(total: int) -> Any:
+    # tqdm's own lock is shared with forks, and one that is killed might never release it.
+    tqdm.set_lock(threading.RLock())
+    interval = 0.2 if sys.stderr.isatty() else 30  # a log file needs few lines
+    return tqdm(
+        total=total, unit="run", smoothing=0, miniters=1, mininterval=interval, disable=not total
+    )
 
 
 def _jobs(runs: list[Run], limits: Limits) -> Iterator[Job]:

@@ -44,7 +44,10 @@ class Settings:
 
 def read_settings(config: Mapping[str, Any]) -> Settings:
     """Check a resolved configuration. A fault raises `InputError`."""
-    check_keys(config, [field.name for field in fields(Settings)], "key")
+    keys = [field.name for field in fields(Settings)]
+    check_keys(config, keys, "key")
+    if missing := [key for key in keys if key not in config]:
+        raise InputError(f"The configuration lacks {', '.join(missing)}. Give each a value.")
     method = _mapping("method", config["method"], "; to choose methods, write methods=[...]")
     return Settings(
         networks=_several("networks", config["networks"], _text),

@@ -45,20 +45,25 @@ class Sources:
         return cls(Path.cwd(), tuple(files))
 
     def locate(self, path: Path) -> Path:
-        """Where this machine has a file or folder of the command's machine."""
-        return _root(self) / path.relative_to(path.anchor)
+        """The path itself if all the files are in place and unedited, or else that in a copy."""
+        if self.folder.is_dir() and all(map(_in_place, self.files)):
+            return path
+        return _copy(self) / path.relative_to(path.anchor)
 
 
 def file_digest(path: Path) -> str:
+    stat = path.stat()
+    return _digest_at(path, stat.st_size, stat.st_ctime_ns)
+
+
+@cache
+def _digest_at(path: Path, _size: int, _changed: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
-def _root(sources: Sources) -> Path:
-    """The real root if the files are all in place, or else that of a copy of them."""
-    if sources.folder.is_dir() and all(map(_in_place, sources.files)):
-        return Path(sources.folder.anchor)
+def _copy(sources: Sources) -> Path:
     root = Path(tempfile.mkdtemp(prefix="confoundry-sources-"))
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     root.joinpath(*sources.folder.parts[1:]).mkdir(parents=True, exist_ok=True)

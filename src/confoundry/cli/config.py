@@ -39,7 +39,9 @@ class Shelf:
         """The one file of this name. Hydra would silently take ours over the user's."""
         found = [path for folder in (CONF, *self.users) if (path := folder / name).is_file()]
         if len({path.read_bytes() for path in found}) > 1:
-            raise InputError(f"{found[-1]} has the same name as {found[0]}. Rename it.")
+            raise InputError(
+                f"{found[-1]} has the same name as {found[0]}, and would be ignored. Rename it."
+            )
         return found[0] if found else None
 
 
@@ -105,12 +107,12 @@ def _points(overrides: list[str], multirun: bool) -> list[list[str]]:
 
 
 def _compose(overrides: list[str], shelf: Shelf, name: str) -> dict[str, Any]:
-    if name != "config" and shelf.find(f"{name}.yaml") is None:
+    if (primary := shelf.find(f"{name}.yaml")) is None:
         raise InputError(f"There is no {name}.yaml in ./conf or in a folder given by --config-dir.")
-    search_path = ",".join(f"'file://{folder}'" for folder in shelf.users)
+    search_path = ",".join(f"'file://{folder}'" for folder in (CONF, *shelf.users))
     forced = [_forced(override, shelf) for override in overrides]
-    with initialize_config_dir(str(CONF), version_base="1.3"):
-        config = compose(name, [f"hydra.searchpath=[{search_path}]", *forced], True)
+    with initialize_config_dir(str(primary.parent), version_base="1.3"):
+        config = compose(primary.stem, [f"hydra.searchpath=[{search_path}]", *forced], True)
     experiment = config.hydra.runtime.choices.get("experiment")
     OmegaConf.set_struct(config, False)
     del config["hydra"]
@@ -119,7 +121,7 @@ def _compose(overrides: list[str], shelf: Shelf, name: str) -> dict[str, Any]:
     if "networks" not in config or "backend" not in config:
         raise InputError(f"{name}.yaml must start with: defaults: [config, _self_]")
     if config.get("out") is None:
-        config.out = f"outputs/{experiment or ('default' if name == 'config' else name)}"
+        config.out = f"outputs/{experiment or ('default' if name == 'config' else primary.stem)}"
     _add_method_files(config, shelf)
     resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     return dict(resolved)

@@ -45,11 +45,8 @@ def read_table(folder: Path) -> pd.DataFrame:
     types = _LEADING | _TRAILING
     try:
         # Only an empty cell is missing: a network may be called None.
-        runs = with_rates(
-            pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])[
-                lambda frame: [*types, *frame.columns.intersection(list(COUNT_COLUMNS))]
-            ]
-        )
+        runs = pd.read_csv(path, dtype=types, keep_default_na=False, na_values=[""])
+        runs = with_rates(runs.astype(types))  # astype also refuses a missing column
     except (OSError, ValueError, KeyError) as error:
         raise InputError(
             f"Cannot read {path}: {error}. The same `confoundry bench` command writes it anew."

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import pytest
+
+from confoundry.cli.main import COMMANDS, main
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys; from confoundry.cli.main import main; main(['-h']); print(*sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert set(COMMANDS) <= set(words)
+    assert not {"numpy", "pandas", "hydra", "numba"} & set(words)
+
+
+def test_an_unknown_command_is_refused(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["bnech"])
+    assert "bench" in capsys.readouterr().err
+
+
+def test_the_help_of_bench_lists_keys_and_experiments(capsys):
+    main(["bench", "--help"])
+    text = capsys.readouterr().out
+    assert "timeout:" in text and "null_model" in text
