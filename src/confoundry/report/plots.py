@@ -93,14 +93,14 @@ class Plotter:
 
 
 def _legend(looks: Mapping[str, Look], summary: pd.DataFrame) -> dict[str, Look]:
-    """A figure is copied without its tables, so the legend says who failed."""
-    totals = summary.groupby("method", observed=True)[["finished", "attempted"]].sum()
-    return {
-        label if finished == attempted else f"{label}, {finished}/{attempted} finished": looks[
-            label
-        ]
-        for label, finished, attempted in totals.itertuples()
-    }
+    """A figure is copied without its tables, so the legend says who failed or stands apart."""
+    legend = {}
+    for label, rows in summary.groupby("method", observed=True):
+        finished, attempted = rows["finished"].sum(), rows["attempted"].sum()
+        remarks = [f"{finished}/{attempted} finished"] * int(finished < attempted)
+        remarks += ["own data sets"] * (not rows["same_cases"].all())
+        legend[", ".join([str(label), *remarks])] = looks[str(label)]
+    return legend
 
 
 def _label_ticks(axes: Axes, places: Floats, values: np.ndarray) -> None:
@@ -109,7 +109,7 @@ def _label_ticks(axes: Axes, places: Floats, values: np.ndarray) -> None:
     inches = axes.bbox.width / axes.figure.dpi * places / np.ptp(axes.get_xlim())
     taken_from = np.inf
     for index in reversed(range(len(labels))):
-        half_width = 0.026 * len(labels[index])
+        half_width = 0.026 * len(labels[index]) + 0.015 * ("M" in labels[index])
         if inches[index] + half_width > taken_from:
             labels[index] = ""
         else:

@@ -99,7 +99,7 @@ def _block(
 def _best(records: list[Record], measure: Measure) -> str | None:
     """The best value as it is printed, so that values which look equal are all in bold."""
     values = [record[measure.name] for record in records if not math.isnan(record[measure.name])]
-    if len(values) < 2 or not records[0]["same_cases"]:
+    if len(set(map(measure.number, values))) < 2 or not records[0]["same_cases"]:
         return None
     return measure.number(max(values) if measure.is_rate else min(values))
 
