@@ -19,7 +19,7 @@ from confoundry.store.reading import read_graphs
 MAX_GRAPH_PANELS = 7
 _EXAMPLE = (
     "True and learnt PAGs for {run[network]}: {run[mechanism]}, {run[latents]} hidden, "
-    "{run[rows]:,} rows, repeat {run[repeat]}. Nodes are numbered as the columns of the sample."
+    "{run[rows]:,} rows, repeat {run[repeat]}. A number is a column of the sample."
 )
 _LAST_NUMBER = re.compile(r"(.*=)-?[0-9.]+(?:e[+-]?[0-9]+)?([,)].*)")
 

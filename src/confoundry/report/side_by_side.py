@@ -100,7 +100,7 @@ def _strokes(graph: CausalGraph, colours: Mapping[Pair, str]) -> list[Stroke]:
 
 
 def _lay_out(truth: CausalGraph, radius: float) -> Floats:
-    graph = pygraphviz.AGraph(mode="KK", pack="true", overlap="true", maxiter="20000")
+    graph = pygraphviz.AGraph(pack="true")
     graph.node_attr.update(label="", shape="point")
     graph.add_nodes_from(range(len(truth.variables)))
     graph.add_edges_from(np.argwhere(np.triu(truth.pag)).tolist())
