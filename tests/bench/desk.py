@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,13 +22,17 @@ class Desk:
     def __init__(self, folder, monkeypatch):
         self.folder = folder / "desk"
         self.log = folder / "log"
+        self.scratch = folder / "scratch"
         self.log.mkdir()
+        self.scratch.mkdir()
         (self.folder / "conf" / "method").mkdir(parents=True)
         shutil.copy(Path(__file__).with_name("toys.py"), self.folder)
         for toy in TOYS:
             (self.folder / "conf" / "method" / f"{toy}.yaml").write_text(f"function: toys.py:{toy}")
         monkeypatch.chdir(self.folder)
         monkeypatch.setenv("TOY_LOG", str(self.log))
+        monkeypatch.setenv("TMPDIR", str(self.scratch))
+        monkeypatch.setattr(tempfile, "tempdir", str(self.scratch))
 
     def bench(self, *overrides, out="out"):
         main(["bench", *BASE, *overrides, f"out={out}"])

@@ -40,7 +40,7 @@ def test_a_signal_leaves_no_process_behind(desk, number, jobs):
         (os.killpg if number == signal.SIGINT else os.kill)(process.pid, number)
         messages = process.communicate()[1]
     wait_until(lambda: all(is_gone(member.pid) for member in family))
-    assert desk.records() == []
+    assert desk.records() == list(desk.scratch.iterdir()) == []
     if number != signal.SIGKILL:
         assert process.returncode == 128 + number
         assert "Traceback" not in messages and "Warning" not in messages

@@ -1,14 +1,15 @@
 """Spreading jobs through joblib, over this machine's cores or a Dask cluster."""
 
 import os
+import shutil
 import signal
+import tempfile
 import threading
 import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
-from typing import Any
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
@@ -38,24 +39,32 @@ def perform_all(
                 outcomes.close()
 
 
-def _configured(backend: Backend, workers: int) -> AbstractContextManager[Any]:
+def _configured(backend: Backend, workers: int) -> AbstractContextManager[None]:
     if backend.name == "dask":
         from confoundry.bench.cluster import on_cluster
 
         return on_cluster(backend)
-    config: AbstractContextManager[Any] = parallel_config(
-        "loky", n_jobs=workers, inner_max_num_threads=1, initializer=_follow, initargs=[os.getpid()]
-    )
-    return config
+    return _in_workers(workers) if workers > 1 else parallel_config(n_jobs=1)
 
 
-def _follow(parent: int) -> None:
+@contextmanager
+def _in_workers(workers: int) -> Iterator[None]:
+    # joblib stops workers with SIGKILL, so their temporary files are ours to remove.
+    with tempfile.TemporaryDirectory(prefix="confoundry-", ignore_cleanup_errors=True) as scratch:
+        start = {"initializer": _follow, "initargs": (os.getpid(), scratch)}
+        with parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, **start):
+            yield
+
+
+def _follow(parent: int, scratch: str) -> None:
     """Make a worker leave Ctrl-C to the command, and end with it even if that is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
+        shutil.rmtree(scratch, ignore_errors=True)
         os._exit(1)
 
+    tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
