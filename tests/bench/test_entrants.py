@@ -1,4 +1,8 @@
+from dataclasses import replace
+
 from confoundry.bench.entrants import list_entrants
+from confoundry.bench.limits import Limits
+from confoundry.bench.worker import Job, perform
 
 
 def test_each_point_of_a_sweep_is_an_entrant():
@@ -28,3 +32,10 @@ def test_the_points_of_a_sweep_get_the_same_sample_and_seed(desk):
     assert runs["adjacency_claimed"].is_monotonic_increasing and runs["key"].is_unique
     first, second = desk.lines()
     assert first == second
+
+
+def test_a_worker_with_other_code_makes_no_run():
+    (entrant,) = list_entrants(("miic",), {})
+    elsewhere = replace(entrant, identity=entrant.identity | {"source": "other code"})
+    _, outcome = perform(Job("key", elsewhere, None, 1, Limits()))
+    assert outcome.status == "error" and "another version of miic" in outcome.detail

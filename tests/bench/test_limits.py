@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from confoundry.bench.limits import KERNEL_CAPS_MEMORY, Limits, run_limited
+from confoundry.store.reading import read_manifest
 from confoundry.store.records import Store
 from tests.bench.desk import is_gone, wait_until
 
@@ -59,3 +60,10 @@ def test_a_run_cannot_change_the_harness():
     assert run_limited(lambda: shared.append(1) or shared, Limits()).value == [1]
     assert shared == []
     assert run_limited(lambda: sys.exit(0), Limits()).status == "error"
+
+
+def test_a_system_that_cannot_cap_memory_says_so(desk, monkeypatch, caplog):
+    monkeypatch.setattr("confoundry.bench.manifest.KERNEL_CAPS_MEMORY", False)
+    desk.bench("rows=50", "repeats=1")
+    (note,) = read_manifest("out")["notes"]
+    assert "cannot cap" in note and note in caplog.text

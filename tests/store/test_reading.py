@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -61,3 +62,10 @@ def test_what_cannot_be_read_gets_a_message(out):
     edit_manifest(out, format=2)
     with pytest.raises(InputError, match="Upgrade"):
         read_runs(out)
+
+
+def test_a_folder_of_format_1_opens():
+    folder = Path(__file__).with_name("format_1")
+    (run,) = read_runs(folder).itertuples()
+    assert (run.network, run.method, run.status) == ("asia", "miic", "ok")
+    assert compare(*read_graphs(folder, run.key))["shd"] == run.shd

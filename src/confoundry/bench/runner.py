@@ -27,7 +27,7 @@ from confoundry.simulate.sampling import sample
 from confoundry.store.folder import CONFIG, check_folder, save_manifest
 from confoundry.store.reading import read_manifest
 from confoundry.store.records import Record, Store, write_text
-from confoundry.store.table import write_table
+from confoundry.store.table import RUNS, write_table
 
 _ATTEMPTS_WITHOUT_PROGRESS = 2
 
@@ -79,9 +79,11 @@ def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
     )
     _complete(plan, results)
     rows = [run.columns() | results.cells[run.key] for run in plan.runs]
-    write_table(store.folder, rows)
+    # In this order, a kill cannot leave one grid's table beside another's manifest.
+    (store.folder / RUNS).unlink(missing_ok=True)
     write_text(store.folder / CONFIG, yaml.safe_dump(plan.config, sort_keys=False))
     save_manifest(store.folder, **describe(plan.config, plan.entrants, plan.limits))
+    write_table(store.folder, rows)
     return Counter(row["status"] for row in rows)
 
 

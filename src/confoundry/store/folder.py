@@ -10,11 +10,12 @@ from typing import Any
 
 from confoundry.errors import InputError
 from confoundry.store.records import FORMAT, STORE, Store, read_json, write_text
+from confoundry.store.table import RUNS
 
 MANIFEST = "manifest.json"
 CONFIG = "config.yaml"
 KIND = "confoundry bench"
-_OURS = (MANIFEST, CONFIG, STORE, "runs.csv", "summary.csv", "report.html", "figures", "tables")
+_OURS = (MANIFEST, CONFIG, STORE, RUNS, "summary.csv", "report.html", "figures", "tables")
 
 logger = logging.getLogger(__name__)
 
