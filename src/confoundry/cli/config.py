@@ -138,7 +138,7 @@ def _forced(override: str, shelf: Shelf) -> str:
         raise InputError(f"To choose methods, write methods=[{value}].")
     if key not in _GROUPS:
         return f"++{key}={value}"
-    if (key, value) != ("experiment", "null") and shelf.find(f"{key}/{value}.yaml") is None:
+    if shelf.find(f"{key}/{value}.yaml") is None:
         raise InputError(
             f"Unknown {key} {value!r}. Choose from: {', '.join(shelf.options(key))}; "
             f"or write conf/{key}/NAME.yaml."
