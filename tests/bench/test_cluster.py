@@ -9,16 +9,15 @@ import pytest
 from confoundry.bench.runner import make_plan, run_plan
 from confoundry.cli.config import load_configs, shelf_of
 from confoundry.store.folder import hold
-from tests.bench.desk import BASE, assert_same_but_for_times, wait_until
+from tests.bench.desk import BASE, assert_same_but_for_times, is_gone, wait_until
 
 distributed = pytest.importorskip("distributed")
 
 GRID = ("method.likeness.pause=0.1", "repeats=4", "methods=[likeness,segfault]")
 
 
-def test_dask_equals_local_with_no_shared_files_and_a_worker_killed(desk, tmp_path):
-    local = desk.bench(*GRID, out="local")
-    (desk.log / "calls").unlink()
+@pytest.fixture
+def backend(desk, tmp_path):
     with distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
@@ -26,19 +25,32 @@ def test_dask_equals_local_with_no_shared_files_and_a_worker_killed(desk, tmp_pa
         dashboard_address="127.0.0.1:0",
         local_directory=str(tmp_path / "dask"),
     ) as cluster:
-        backend = ("backend=dask", f"backend.address={cluster.scheduler_address}")
-        (config,) = load_configs([*BASE, *GRID, *backend], shelf_of([]))
-        plan = make_plan(config)
-        (desk.folder / "toys.py").unlink()
-        shutil.rmtree(desk.folder / "conf")
-        with hold(desk.folder / "out") as store, ThreadPoolExecutor(1) as pool:
-            grid = pool.submit(run_plan, plan, store, [])
-            wait_until(lambda: desk.lines() or (grid.done() and grid.result()))
-            victim = int(desk.lines()[0].split()[0])
-            assert victim != os.getpid()
-            os.kill(victim, signal.SIGKILL)
-            assert grid.result() == {"ok": 8, "crash": 8}
+        yield "backend=dask", f"backend.address={cluster.scheduler_address}"
+
+
+def test_dask_equals_local_with_no_shared_files_and_a_worker_killed(desk, backend):
+    local = desk.bench(*GRID, out="local")
+    (desk.log / "calls").unlink()
+    (config,) = load_configs([*BASE, *GRID, *backend], shelf_of([]))
+    plan = make_plan(config)
+    (desk.folder / "toys.py").unlink()
+    shutil.rmtree(desk.folder / "conf")
+    with hold(desk.folder / "out") as store, ThreadPoolExecutor(1) as pool:
+        grid = pool.submit(run_plan, plan, store, [])
+        wait_until(lambda: desk.lines() or (grid.done() and grid.result()))
+        victim = int(desk.lines()[0].split()[0])
+        assert victim != os.getpid()
+        os.kill(victim, signal.SIGKILL)
+        assert grid.result() == {"ok": 8, "crash": 8}
     assert_same_but_for_times(desk.runs(), local)
+
+
+def test_ctrl_c_stops_the_runs_on_the_cluster(desk, backend):
+    with desk.started("methods=hang", "timeout=null", *backend) as process:
+        wait_until(lambda: desk.lines("pids"))
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.communicate()[1]
+    wait_until(lambda: all(is_gone(pid) for line in desk.lines("pids") for pid in line.split()[1:]))
 
 
 def test_an_address_with_no_scheduler_is_refused(desk, capsys):

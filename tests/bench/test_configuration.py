@@ -7,6 +7,7 @@ from confoundry.bench.entrants import list_entrants
 from confoundry.bench.settings import read_settings
 from confoundry.cli.config import Shelf, load_configs
 from confoundry.cli.main import main
+from confoundry.networks.catalog import bundled_networks
 from tests.bench.desk import BASE
 
 
@@ -131,3 +132,9 @@ def test_the_report_ends_the_command(desk, capsys):
     desk.bench("report=true", "rows=50")
     assert "likeness" in capsys.readouterr().out
     assert (desk.folder / "out" / "report.html").is_file()
+
+
+def test_a_users_network_is_named_after_its_file(desk):
+    (desk.folder / "mon réseau.bif.gz").write_bytes(bundled_networks()["asia"].read_bytes())
+    runs = desk.bench("networks=[mon réseau.bif.gz, asia]", "rows=50", "repeats=1")
+    assert list(runs["network"]) == ["mon réseau", "asia"]

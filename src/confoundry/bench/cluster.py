@@ -11,7 +11,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from distributed import Client, Future
+from distributed import Client, Future, get_worker
 from joblib import ParallelBackendBase, parallel_config
 
 from confoundry.bench.settings import Backend
@@ -36,7 +36,7 @@ class _Cluster(ParallelBackendBase):
 
     def submit(self, func: Any, callback: Callable[[Future], None]) -> Future:
         ((function, arguments, _),) = func.items
-        future: Future = self.client.submit(function, *arguments, pure=False)
+        future: Future = self.client.submit(_while_wanted, function, *arguments, pure=False)
         future.add_done_callback(callback)
         return future
 
@@ -47,6 +47,13 @@ class _Cluster(ParallelBackendBase):
             raise BrokenExecutor(f"{type(error).__name__}: {error}") from error
         finally:
             out.release()
+
+
+def _while_wanted(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Stop the run when the command goes away: Dask itself lets a cancelled task finish."""
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    return function(*arguments, abandoned=lambda: task.state == "cancelled")
 
 
 @contextmanager

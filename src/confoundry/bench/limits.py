@@ -64,14 +64,16 @@ class Crash(Exception):
     """A process that the run started was killed by a signal."""
 
 
-def run_limited(call: Callable[[], Any], limits: Limits) -> Outcome:
-    """Make the call in a fork, and time it there."""
+def run_limited(
+    call: Callable[[], Any], limits: Limits, abandoned: Callable[[], bool] | None = None
+) -> Outcome:
+    """Make the call in a fork, and time it there. It is killed once `abandoned` says so."""
     with tempfile.TemporaryDirectory(prefix="confoundry-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         guard, pid, ended = _start(call, limits, scratch)
         started = time.perf_counter()
         try:
-            verdict, megabytes = _watch(pid, ended, limits, started)
+            verdict, megabytes = _watch(pid, ended, limits, started, abandoned)
         finally:
             os.close(ended)
             os.killpg(guard.pid, signal.SIGKILL)
@@ -173,13 +175,15 @@ def _timed(call: Callable[[], Any]) -> tuple[str, float, Any, str]:
     return "ok", time.perf_counter() - started, value, ""
 
 
-def _watch(pid: int, ended: int, limits: Limits, started: float) -> tuple[str | None, float]:
+def _watch(
+    pid: int, ended: int, limits: Limits, started: float, abandoned: Callable[[], bool] | None
+) -> tuple[str | None, float]:
     """Wait until the run ends or passes a limit. Gives that limit, and the most memory seen."""
     run = psutil.Process(pid)
     family, at_start, peak, ticks = [run], _megabytes([run]), 0.0, 0
     poll = select.poll()
     poll.register(ended, select.POLLIN)
-    while not poll.poll(_TICK * 1000):
+    while not poll.poll(_TICK * 1000) and not (abandoned and abandoned()):
         ticks += 1
         if ticks % _TICKS_BETWEEN_CENSUSES == 1:
             if run.status() == psutil.STATUS_ZOMBIE:  # dead, but a fork of it holds the pipe

@@ -3,6 +3,7 @@
 import gc
 import threading
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -30,14 +31,14 @@ class Job:
     limits: Limits
 
 
-def perform(job: Job) -> tuple[str, Outcome]:
+def perform(job: Job, abandoned: Callable[[], bool] | None = None) -> tuple[str, Outcome]:
     """The job's key and its outcome, whose value is the graph's document and the notes."""
     try:
         _prepare(job.entrant)
         # A sample that came over a network is read-only, and Numba would compile anew for that.
         table = replace(job.table, codes=np.require(job.table.codes, requirements=["C", "W"]))
         fit = partial(job.entrant.method.fit, Task(table, seed=job.seed))
-        outcome = run_limited(fit, job.limits)
+        outcome = run_limited(fit, job.limits, abandoned)
         if outcome.status == "ok":
             value = to_document(outcome.value.graph), outcome.value.notes
             outcome = replace(outcome, value=value)

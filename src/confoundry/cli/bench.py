@@ -100,7 +100,9 @@ def _run_grid(plan: "Plan", earlier: list[Path]) -> None:
             elif (out / "report.html").exists():
                 print(f"The report there is of an earlier grid; renew it: confoundry report {out}")
     except OSError as error:
-        raise InputError(f"Cannot go on in {out}: {error}. Finished runs are stored.") from error
+        raise InputError(
+            f"Cannot write to {out}: {error}. Put that right and run it again."
+        ) from error
     tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     print(f"Runs: {tally}. Results are in {out}")
 

@@ -23,6 +23,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries conf/ inside the package; a checkout has it at the top.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
 _GROUPS = ("experiment", "backend")
+_PATH_KEYS = ("out", "networks", "reuse")
 
 
 @dataclass(frozen=True)
@@ -81,9 +82,12 @@ def _quoted(override: str) -> str:
         raise InputError(
             f"{override!r} is not KEY=VALUE. Write a list without spaces, as in rows=[1000,5000]."
         )
-    if key == "out" and value and not re.search(r"""[,'"\\]""", value):
-        return f"{key}='{value}'"
-    return override
+    if key not in _PATH_KEYS or value in ("", "[]", "null") or re.search(r"""['"\\]""", value):
+        return override
+    if key != "out" and value.startswith("["):
+        items = (f"'{item.strip()}'" for item in value[1:-1].split(","))
+        return f"{key}=[{','.join(items)}]" if re.fullmatch(r"\[[^][]*\]", value) else override
+    return override if "," in value else f"{key}='{value}'"
 
 
 def _points(overrides: list[str], multirun: bool) -> list[list[str]]:
