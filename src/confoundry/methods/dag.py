@@ -1,0 +1,46 @@
+"""A DAG search with no step for hidden variables."""
+
+from dataclasses import dataclass
+
+from confoundry.methods.score_based import ScoreBased, check_choice, check_number
+from confoundry.scores.family import SCORES
+from confoundry.search.hill import HillClimbing
+from confoundry.search.orders import OrderSearch
+from confoundry.search.structure import Problem, Structure
+
+
+@dataclass(frozen=True)
+class Dag(ScoreBased):
+    """The best DAG over the observed variables.
+
+    Parameters
+    ----------
+    search
+        "order" searches over orders of the variables; "hill" climbs greedily, with a tabu list.
+    score
+        "bic", "bdeu" or "dirichlet".
+    penalty
+        Higher values give fewer arcs.
+    """
+
+    search: str = "order"
+    score: str = "bic"
+    penalty: float = 1.0
+
+    def __post_init__(self) -> None:
+        check_choice("search", self.search, ("order", "hill"))
+        check_choice("score", self.score, SCORES)
+        check_number("penalty", self.penalty)
+
+    def search_structure(self, problem: Problem) -> Structure:
+        if self.search == "hill":
+            return Structure(HillClimbing(problem, self.score, self.penalty).run())
+        search = OrderSearch(
+            problem.columns,
+            problem.constraints,
+            problem.effort,
+            problem.seed,
+            self.score,
+            self.penalty,
+        )
+        return Structure(search.arcs(search.run()))

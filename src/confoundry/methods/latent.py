@@ -1,0 +1,49 @@
+"""Our method: score each hidden variable itself."""
+
+from dataclasses import dataclass, replace
+
+from confoundry.graphs.marks import TAIL
+from confoundry.methods.protocol import Fit, Task
+from confoundry.methods.score_based import ScoreBased, check_choice, check_number
+from confoundry.search.latents import LatentSearch
+from confoundry.search.structure import Problem, Structure
+
+
+@dataclass(frozen=True)
+class Latent(ScoreBased):
+    """Search the DAGs with hidden variables under one marginal score.
+
+    Parameters
+    ----------
+    penalty
+        Scales the prior cost of an arc or a confounded pair. Higher values give fewer.
+    min_evidence
+        The nats by which a confounder must beat its closest rival to be claimed.
+    weak_arcs
+        Also look for arcs too weak to pay for a full probability table.
+    many_children
+        Also look for hidden variables with three or more children, or with parents.
+    """
+
+    penalty: float = 1.0
+    min_evidence: float = 1.0
+    weak_arcs: bool = True
+    many_children: bool = True
+
+    def __post_init__(self) -> None:
+        check_number("penalty", self.penalty)
+        check_number("min_evidence", self.min_evidence)
+        check_choice("weak_arcs", self.weak_arcs, (True, False))
+        check_choice("many_children", self.many_children, (True, False))
+
+    def search_structure(self, problem: Problem) -> Structure:
+        search = LatentSearch(self.penalty, self.min_evidence, self.weak_arcs, self.many_children)
+        return search.run(problem)
+
+    def fit(self, task: Task) -> Fit:
+        """Beside the close calls, an arc is undecided if the PAG gives neither end a tail."""
+        fit = super().fit(task)
+        pag = fit.graph.pag
+        open_arcs = [(min(arc), max(arc)) for arc in fit.graph.arcs or () if pag[arc[::-1]] != TAIL]
+        undecided = tuple(sorted({*fit.graph.undecided, *open_arcs}))
+        return replace(fit, graph=replace(fit.graph, undecided=undecided))

@@ -1,0 +1,45 @@
+"""The score-based method of Gonzales and Valizadeh."""
+
+from dataclasses import dataclass
+
+from confoundry.methods.dag import Dag
+from confoundry.methods.score_based import check_choice, check_number
+from confoundry.search.structure import Problem, Structure
+from confoundry.search.triangles import TriangleSearch
+
+
+@dataclass(frozen=True)
+class Triangle(Dag):
+    """Learn a DAG, then replace the triangles that a confounder would leave.
+
+    Parameters
+    ----------
+    search, score, penalty
+        As for `Dag`.
+    alpha
+        The level of the tests of independence.
+    max_separator
+        The most variables in a separating set.
+    both_sides
+        Also demand the pattern around the other child. Our addition to the authors' method.
+    restore_arcs
+        Point the observed parents' edges at the two children again. Our addition too.
+    """
+
+    alpha: float = 0.01
+    max_separator: int = 3
+    both_sides: bool = True
+    restore_arcs: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_number("alpha", self.alpha, below=1)
+        check_choice("max_separator", self.max_separator, range(11))
+        check_choice("both_sides", self.both_sides, (True, False))
+        check_choice("restore_arcs", self.restore_arcs, (True, False))
+
+    def search_structure(self, problem: Problem) -> Structure:
+        triangles = TriangleSearch(
+            problem, self.alpha, self.max_separator, self.both_sides, self.restore_arcs
+        )
+        return triangles.run(super().search_structure(problem).arcs)
