@@ -10,7 +10,7 @@ import confoundry
 from confoundry.cli.learn import run
 from confoundry.errors import InputError
 from confoundry.methods.miic import Miic
-from tests.learning.samples import chain_frame, class_frame
+from tests.learning.samples import chain_frame, confounded_frame
 
 
 @pytest.fixture(autouse=True)
@@ -56,14 +56,14 @@ def test_log_messages_reach_standard_error(monkeypatch, capsys):
     assert capsys.readouterr().err == "Compiling, once.\n"
 
 
-def test_the_default_method_finds_a_class_without_the_slow_imports():
-    class_frame(2000)[0].to_csv("signs.csv", index=False)
+def test_the_default_method_finds_a_confounder_without_the_slow_imports():
+    confounded_frame(20_000).to_csv("pair.csv", index=False)
     code = (
-        "import sys; from confoundry.cli.main import main; main(['learn', 'signs.csv']);"
+        "import sys; from confoundry.cli.main import main; main(['learn', 'pair.csv']);"
         "slow = {'matplotlib', 'networkx', 'pyagrum', 'joblib', 'causallearn', 'scipy.stats'};"
         "sys.exit(str(slow & set(sys.modules)) if slow & set(sys.modules) else 0)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    assert "L1 -> W, X, Y, Z" in done.stdout
-    assert Path("signs-learnt/posterior.csv").exists()
+    assert "L1 -> A, B" in done.stdout
+    assert Path("pair-learnt/posterior.csv").exists()

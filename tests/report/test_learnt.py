@@ -34,6 +34,13 @@ def test_a_large_graph_gets_a_close_up_of_each_hidden_variable():
     assert "<li>v8 and v9</li>" in page
 
 
+def test_a_parent_that_could_as_well_be_a_child_is_not_called_a_cause_outright():
+    for parents, words in [((0,), "P (or the reverse)"), ((0, 1), "P, Q")]:
+        result = result_for(chain_frame("PQXYZ"), hidden=[Hidden((2, 3, 4), parents)])
+        assert f"caused by {words})" in str(result)
+        assert f"<td>{words}</td>" in page_of(result)
+
+
 def test_the_summary_is_short_and_cannot_steer_the_terminal():
     frame = chain_frame("AB").assign(**{f"site\x1b[2J{index}": 1 for index in range(40)})
     summary = summarise(result_for(frame, [(0, 1)]).to_dict())

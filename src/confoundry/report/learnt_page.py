@@ -10,7 +10,7 @@ from confoundry.graphs.exports import drawing
 from confoundry.graphs.exports.edges import KINDS, Edge, list_edges
 from confoundry.graphs.exports.picture import draw
 from confoundry.graphs.marks import ARROW
-from confoundry.report.learnt_summary import headline, strength
+from confoundry.report.learnt_summary import headline, parents_of, strength
 from confoundry.report.pages import render
 
 # From this size on a hidden variable is hard to spot in the whole picture, so it gets its own.
@@ -37,6 +37,7 @@ def render_page(document: dict[str, Any], svg: str, has_posterior: bool) -> str:
         has_dag=graph.arcs is not None,
         has_posterior=has_posterior,
         strength=strength,
+        parents_of=parents_of,
         close_ups=_close_ups(graph),
         kinds=_legend(edges),
         edges=[row for row, edge in zip(rows, edges, strict=True) if edge.direct is not False],
@@ -66,7 +67,7 @@ def _edge_row(
 
 def _legend(edges: list[Edge]) -> list[dict[str, Any]]:
     """The kinds of edge that the picture shows."""
-    counts = Counter(edge.kind for edge in edges if edge.direct is not False and not edge.undecided)
+    counts = Counter(edge.kind for edge in edges if edge.direct is not False)
     return [
         {
             "marks": [drawing.ARROW_SHAPES[mark] for mark in marks],

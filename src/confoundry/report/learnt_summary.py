@@ -16,16 +16,15 @@ def summarise(document: Mapping[str, Any]) -> str:
     lines = [headline(document)]
     if document["cut_short"]:
         lines.append("Cut short by the time limit: this is the best that was found by then.")
-    undecided = [f"{a} and {b}" for a, b in document["undecided"]]
+    if undecided := len(document["undecided"]):
+        lines.append(f"Undecided between an arc and a confounder: {counted(undecided, 'pair')}.")
     # The list may be cut, so those that changed most come first: left out, then binned.
     columns = sorted(
         map(ColumnRecord.from_dict, document["columns"]),
         key=lambda column: (column.kept, not column.cuts),
     )
-    has_dag = document["arcs"] is not None
     sections = {
-        "Hidden confounders": [_describe(hidden, has_dag) for hidden in document["hidden"]],
-        "Undecided between an arc and a confounder": undecided,
+        "Hidden confounders": [_describe(hidden, document) for hidden in document["hidden"]],
         "Columns": [f"{column.name}: {column.note}" for column in columns if column.changed],
         "Notes": document["notes"],
     }
@@ -61,7 +60,17 @@ def strength(evidence: float) -> str:
     return "moderate" if evidence >= MODERATE_NATS else "weak"
 
 
-def _describe(hidden: Mapping[str, Any], has_dag: bool) -> str:
+def parents_of(hidden: Mapping[str, Any], document: Mapping[str, Any]) -> list[str]:
+    """A hidden variable's parents, with a caution on each whose arc could as well be reversed."""
+    return [
+        parent
+        if [parent, hidden["name"], "tail", "arrow"] in document["cpdag"]
+        else f"{parent} (or the reverse)"
+        for parent in hidden["parents"]
+    ]
+
+
+def _describe(hidden: Mapping[str, Any], document: Mapping[str, Any]) -> str:
     facts = []
     if hidden["evidence"] is not None:
         facts.append(f"evidence {hidden['evidence']:.1f} nats, {strength(hidden['evidence'])}")
@@ -69,10 +78,10 @@ def _describe(hidden: Mapping[str, Any], has_dag: bool) -> str:
         facts.append(f"in {hidden['frequency']:.0%} of resamples")
     if hidden["states"] is not None:
         facts.append(counted(hidden["states"], "state"))
-    if has_dag and hidden["identifiable"] is False:
+    if document["arcs"] is not None and hidden["identifiable"] is False:
         facts.append("states not identifiable")
     if hidden["parents"]:
-        facts.append(f"caused by {_some(hidden['parents'])}")
+        facts.append(f"caused by {_some(parents_of(hidden, document))}")
     text = f"{hidden['name']} -> {_some(hidden['children'])}"
     return f"{text} ({'; '.join(facts)})" if facts else text
 

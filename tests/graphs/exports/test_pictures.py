@@ -45,6 +45,12 @@ def test_a_latent_with_many_children_replaces_its_tangle():
     assert ends == {("P", "L1"), *(("L1", child) for child in "WXYZ")}
 
 
+def test_a_parent_that_could_as_well_be_a_child_gets_circles():
+    one, two = (from_dag("PQXYZ", [], [Hidden((2, 3, 4), parents)]) for parents in [(0,), (0, 1)])
+    assert ("P", "L1", "odot", "odot") in drawn_edges(to_dot(one))
+    assert ("P", "L1", "none", "normal") in drawn_edges(to_dot(two))
+
+
 def test_colours_apply_to_the_whole_pag():
     parsed = pygraphviz.AGraph(string=to_dot(CONFOUNDED, {(0, 1): "red", (0, 2): "green"}))
     assert parsed.nodes() == list("ABCD")

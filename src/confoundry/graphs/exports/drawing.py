@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from confoundry.graphs.causal import CausalGraph, Pair
+from confoundry.graphs.cpdag import cpdag_of
 from confoundry.graphs.document import hidden_names
 from confoundry.graphs.exports.edges import Edge, hidden_arcs, list_edges
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
@@ -31,7 +32,7 @@ class Stroke:
             "arrowhead": ARROW_SHAPES[self.at_target],
             "color": self.colour,
             "style": self.style,
-            "penwidth": "1.1" if self.colour in (INK, FAINT) else "1.8",
+            "penwidth": "1.1" if self.colour in (INK, FAINT, UNDECIDED) else "1.8",
         }
 
 
@@ -83,8 +84,19 @@ def plan_drawing(
     ]
     if graph.arcs is None:
         return Drawing(graph.variables, n_observed, tuple(strokes))
-    strokes += [Stroke(*arc, TAIL, ARROW, CONFOUNDED, "dashed") for arc in hidden_arcs(graph)]
+    strokes += _hidden_strokes(graph)
     return Drawing(graph.variables + hidden_names(graph), n_observed, tuple(strokes))
+
+
+def _hidden_strokes(graph: CausalGraph) -> list[Stroke]:
+    """An arc into a hidden variable gets circles if the data fit as well with it reversed."""
+    cpdag = cpdag_of(graph)
+    strokes = []
+    for a, b in hidden_arcs(graph):
+        is_open = b >= len(graph.variables) and cpdag[a, b] != ARROW
+        marks = (CIRCLE, CIRCLE) if is_open else (TAIL, ARROW)
+        strokes.append(Stroke(a, b, *marks, CONFOUNDED, "dashed"))
+    return strokes
 
 
 def _stroke(edge: Edge, colour: str, style: str = "solid") -> Stroke:
@@ -93,7 +105,7 @@ def _stroke(edge: Edge, colour: str, style: str = "solid") -> Stroke:
 
 def _look(edge: Edge, faint: bool) -> tuple[str, str]:
     if edge.undecided:
-        return UNDECIDED, "dashed"
+        return FAINT if faint else UNDECIDED, "dashed"
     if edge.at_source == edge.at_target == ARROW:
         return CONFOUNDED, "dashed"
     return FAINT if faint else INK, "solid"

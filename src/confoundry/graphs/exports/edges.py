@@ -68,7 +68,7 @@ class Edge:
     def meaning(self, names: Sequence[str]) -> str:
         """The edge in plain words."""
         a, b = names[self.source], names[self.target]
-        if self.undecided:
+        if self.undecided and self.at_source != CIRCLE:  # a circle says as much, and more
             return f"The data cannot settle between an arc and a hidden cause of {a} and {b}."
         if self.direct is False and self.at_source != ARROW:
             return f"Hidden variables account for this link between {a} and {b}; no arc is needed."
