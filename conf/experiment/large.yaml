@@ -4,6 +4,6 @@ defaults: [standard, _self_]
 
 networks: [hepar2, barley, andes]
 states: [2]
-rows: [5000, 20000]
+rows: [10000]
 repeats: 2
 timeout: 60
