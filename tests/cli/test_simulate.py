@@ -33,7 +33,8 @@ def test_it_replaces_its_own_files_and_leaves_others(tmp_path):
     first = (tmp_path / "data.csv").read_bytes()
     run(tmp_path, "--seed", "1")
     assert (tmp_path / "data.csv").read_bytes() != first
-    assert {path.name for path in tmp_path.iterdir()} == {"notes.txt", "data.csv", "truth.json"}
+    names = {path.name for path in tmp_path.glob("[!.]*")}
+    assert names == {"notes.txt", "data.csv", "truth.json"}
 
 
 @pytest.mark.parametrize("name", ["data.csv", "truth.json"])

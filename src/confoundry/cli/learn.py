@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from confoundry.errors import InputError
-from confoundry.learning.folder import check_folder
+from confoundry.learning.folder import result_folder
 from confoundry.methods.registry import METHODS, make_method
 
 
@@ -41,7 +41,7 @@ def run(argv: list[str]) -> None:
     table = options.pop("table")
     out = options.pop("out", Path(f"{table.stem}-learnt")).expanduser()
     settings = dict(map(_parse_setting, options.pop("set", [])))
-    check_folder(out, table)
+    result_folder(out, table).check()
 
     from confoundry.learning.learner import learn
 

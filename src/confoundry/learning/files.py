@@ -1,16 +1,16 @@
 """The files that stand for a result."""
 
 import json
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from confoundry.learning.folder import write_folder
+from confoundry.learning.folder import result_folder
 from confoundry.learning.record import Record
 from confoundry.learning.sheets import edge_frame, write_sheet
+from confoundry.output_folder import Content
 
 
 def write_outputs(
@@ -21,20 +21,16 @@ def write_outputs(
 
     document = record.to_dict()
     page = render_page(document, svg, has_posterior=posterior is not None)
-    writers: dict[str, Callable[[Path], None]] = {
-        "graph.json": partial(_write_text, _as_json(document)),
+    files: dict[str, Content] = {
+        "graph.json": _as_json(document),
         "edges.csv": partial(write_sheet, edge_frame(record.graph, record.stability)),
-        "graph.svg": partial(_write_text, svg),
-        "report.html": partial(_write_text, page),
+        "graph.svg": svg,
+        "report.html": page,
     }
     if posterior is not None:
-        writers["posterior.csv"] = partial(write_sheet, posterior)
-    write_folder(folder, writers, source)
-    return tuple(folder / name for name in writers)
-
-
-def _write_text(text: str, path: Path) -> None:
-    path.write_text(text, encoding="utf-8", newline="\n")
+        files["posterior.csv"] = partial(write_sheet, posterior)
+    result_folder(folder, source).write(files)
+    return tuple(folder / name for name in files)
 
 
 def _as_json(document: dict[str, Any]) -> str:

@@ -2,21 +2,20 @@
 
 import json
 import logging
-import os
 import tempfile
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
 
+from confoundry.cache_folder import cache_folder
 from confoundry.networks.network import Network
 
 _log = logging.getLogger(__name__)
 
 
 def _path(key: str) -> Path:
-    root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return root / "confoundry" / "networks-1" / f"{key}.npz"
+    return cache_folder() / "networks-1" / f"{key}.npz"
 
 
 def read_cached(key: str) -> Network | None:

@@ -126,7 +126,7 @@ def _complete_rows(codes: Codes, nodes: list[int], rng: np.random.Generator) -> 
 
 def _use_incomplete_rows(network: Network, codes: Codes, rng: np.random.Generator) -> Network:
     """Stochastic EM on all rows, which removes the bias of a fit to the complete ones."""
-    families, states = families_of(network.parents), [len(labels) for labels in network.labels]
+    families, states = families_of(network.parents), network.n_states
     incomplete = (codes == MISSING).any(axis=1)
     affected = [node for node, family in enumerate(families) if incomplete[list(family)].any()]
     chains, tables = Chains(network, codes, rng), list(network.tables)

@@ -22,7 +22,7 @@ class Chains:
         self.codes = codes.copy()
         self._rng = rng
         self._families = families_of(network.parents)
-        self._states = [len(labels) for labels in network.labels]
+        self._states = network.n_states
         self._unknown = {
             node: rows
             for node in topological_order(network.parent_sets)

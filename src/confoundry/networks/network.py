@@ -21,6 +21,10 @@ class Network:
     tables: tuple[NDArray[np.float64], ...]
 
     @property
+    def n_states(self) -> list[int]:
+        return [len(labels) for labels in self.labels]
+
+    @property
     def arcs(self) -> list[tuple[int, int]]:
         return [(parent, child) for child, nodes in enumerate(self.parents) for parent in nodes]
 

@@ -48,7 +48,7 @@ def hidden_posteriors(network: Network, table: Table) -> list[Array]:
     if (network.names[:n_observed], network.labels[:n_observed]) != (table.names, table.labels):
         raise InputError("The table must have the variables and states that the network has.")
     codes = with_hidden_columns(table.codes, len(network.names))
-    states = [len(labels) for labels in network.labels]
+    states = network.n_states
     families = families_of(network.parents)
     hidden = range(n_observed, len(states))
     posteriors = {node: np.full((states[node], table.n_rows), np.nan) for node in hidden}

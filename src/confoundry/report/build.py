@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from confoundry.output_folder import Content, OutputFolder
 from confoundry.report.aggregation import summarise
 from confoundry.report.breakdowns import CELL, measure_sets, runs_along, table_groupings
 from confoundry.report.figures import draw_figures
-from confoundry.report.folder import write_files
 from confoundry.report.formats import ShownTable, to_csv, to_latex, to_markdown, to_terminal
 from confoundry.report.looks import Picture
 from confoundry.report.measures import CONFOUNDER
@@ -52,11 +52,11 @@ def write_report(folders: Sequence[str | Path], out: str | Path) -> str:
         texts[f"tables/{table.name}.md"] = to_markdown(alone)
         texts[f"tables/{table.name}.tex"] = to_latex(alone)
     texts["report.html"] = _page(results, frames["overall"], notes, tables, sections)
-    files = {name: text.encode() for name, text in texts.items()}
+    files: dict[str, Content] = {**texts}
     for picture in (picture for pictures in sections.values() for picture in pictures):
         files[f"figures/{picture.name}.png"] = picture.png
         files[f"figures/{picture.name}.pdf"] = picture.pdf
-    write_files(Path(out), files)
+    OutputFolder(Path(out), "report").write(files)
     printed = [
         to_terminal(tables[name]) for name in ("overall", "overall_hidden") if name in tables
     ]

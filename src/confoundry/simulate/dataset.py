@@ -1,10 +1,8 @@
 """A simulated data set under its real names, as `confoundry simulate` writes it."""
 
 import csv
-import hashlib
 import json
 import os
-import tempfile
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from confoundry.data.table import Table
-from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.document import hidden_names, to_document
 from confoundry.networks.catalog import load_network
+from confoundry.output_folder import OutputFolder
 from confoundry.simulate.model import Model, ModelSpec, build_model
 from confoundry.simulate.sampling import sample_complete
 from confoundry.spreadsheet import as_text
@@ -52,25 +50,9 @@ class Dataset:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write data.csv and truth.json. Only an earlier, unchanged output is ever replaced."""
-        folder = Path(folder).expanduser()
-        try:
-            _refuse_foreign_files(folder)
-            folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(prefix=".confoundry-", dir=folder) as name:
-                data, truth = Path(name, DATA), Path(name, TRUTH)
-                self._write_data(data)
-                document = self._document() | {"data_sha256": _file_digest(data)}
-                document["checksum"] = _checksum(document)
-                text = json.dumps(document, indent=1, ensure_ascii=False)
-                truth.write_text(text + "\n", encoding="utf-8")
-                # In this order, no interruption leaves a truth beside data that it does not fit.
-                (folder / DATA).unlink(missing_ok=True)
-                truth.replace(folder / TRUTH)
-                data.replace(folder / DATA)
-        except OSError as error:
-            raise InputError(
-                f"Cannot write to {folder}: {error.strerror}. Choose another output folder."
-            ) from error
+        truth = json.dumps(self._document(), indent=1, ensure_ascii=False) + "\n"
+        out = OutputFolder(Path(folder).expanduser(), "simulate", (DATA, TRUTH))
+        out.write({DATA: self._write_data, TRUTH: truth})
 
     @property
     def _n_observed(self) -> int:
@@ -131,32 +113,3 @@ def simulate(network: str | os.PathLike[str], rows: int = 5000, **settings: Any)
     spec = ModelSpec(os.fspath(network), **settings)
     model = build_model(spec, load_network(spec.network))
     return Dataset(spec, model, sample_complete(model, rows))
-
-
-def _refuse_foreign_files(folder: Path) -> None:
-    """Our truth.json holds its own checksum and that of its data.csv."""
-    data, truth = folder / DATA, folder / TRUTH
-    try:
-        document = json.loads(truth.read_bytes())
-        is_ours = document.pop("checksum") == _checksum(document)
-    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-        is_ours = False
-    for path in filter(os.path.lexists, (truth, data)):
-        if (
-            path.is_symlink()
-            or not is_ours
-            or (path == data and _file_digest(data) != document["data_sha256"])
-        ):
-            raise InputError(
-                f"{path} was not written by `confoundry simulate`, or was changed since, and "
-                "would be replaced. Move it, or choose another output folder."
-            )
-
-
-def _checksum(document: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
-
-
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

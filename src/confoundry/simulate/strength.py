@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.causal import Pair
+from confoundry.networks.families import cells
 from confoundry.networks.network import Network
-from confoundry.simulate.ancestral import parent_configurations
 
 _CHUNK = 256  # parent configurations at a time: a joint table can have 10,000 cells for each
 
@@ -18,7 +18,7 @@ def least_information(network: Network, latent: int, pair: Pair, codes: NDArray[
     """
     prior = network.tables[latent]
     first, second = (network.tables[v].reshape(-1, *network.tables[v].shape[-2:]) for v in pair)
-    rows = [parent_configurations(network, network.parents[v][:-1], codes) for v in pair]
+    rows = [cells(network.parents[v][:-1], network.n_states, codes) for v in pair]
     distinct, inverse = np.unique(rows[0] * len(second) + rows[1], return_inverse=True)
     information = np.empty(len(distinct))
     for start in range(0, len(distinct), _CHUNK):
