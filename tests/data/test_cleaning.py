@@ -80,7 +80,7 @@ def test_categories(values, labels, codes):
         ("street", [f"s{i % 150}" for i in range(300)], "text"),
         ("remark", [f"it hurt on day {i}" if i % 4 else "" for i in range(40)], "text"),
         ("answer", ["I do not agree at all", "I agree on the whole"] * 20, "categories"),
-        ("site", ["a", "A ", None], "constant"),
+        ("site", ["lyon", "Lyon ", None], "constant"),
         ("site", [1.0, 1.0], "constant"),
         ("site", ["?", None], "empty"),
         ("site", [np.nan, np.nan], "empty"),
@@ -198,3 +198,46 @@ def test_the_states_of_bundled_networks_are_kept(name):
     columns = zip(network.names, network.labels, strict=True)
     table = clean(pd.DataFrame({name: np.resize(labels, 200) for name, labels in columns})).table
     assert list(map(set, table.labels)) == list(map(set, network.labels))
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        (["AA", "Aa", "aa", "aA"], [0, 1, 2, 1]),
+        (["AA", "Aa", "aa", "Unknown", "unknown", "BB"], [0, 1, 2, 4, 4, 3]),
+        (["AA", "aa", "failed"], [0, 1, 2]),
+        (["A/a", "a/a", "A/A"], [1, 2, 0]),
+        (["AaBb", "aabb", "AABb"], [1, 2, 0]),
+        (["M", "m", "M"], [0, 1, 0]),
+        (["Mm", "mm"], [0, 1]),
+    ],
+)
+def test_case_that_is_the_meaning_is_kept(values, codes):
+    record, found = cleaned(values)
+    assert found == codes
+    assert "told apart by letter case" in record.note
+    assert encode_like(pd.DataFrame({"x": values}), [record]).codes[0].tolist() == codes
+
+
+@pytest.mark.parametrize(
+    ("values", "n_states"),
+    [
+        (["Yes", "yes", "YES"], 0),
+        (["No", "no"], 0),
+        (["X", "x", ""], 0),
+        (["M", "m", "F", "f"], 2),
+        (["I", "II", "ii", "III"], 3),
+        (["AA", "aa", "AG", "ag", "GG"], 3),
+    ],
+)
+def test_stray_case_is_merged(values, n_states):
+    assert len(cleaned(values)[0].labels) == n_states
+
+
+def test_a_declared_na_is_a_label_unless_it_is_among_numbers():
+    values = ["EU", "NA", None, "?", "NA"]
+    record, codes = cleaned(pd.Categorical(values))
+    assert (record.labels, codes) == (("EU", "NA"), [0, 1, -1, -1, 1])
+    assert "not missing: NA" in record.note
+    assert encode_like(pd.DataFrame({"x": values}), [record]).codes[0].tolist() == codes
+    assert cleaned(pd.Categorical(["1", "NA", "2"]))[1] == [0, -1, 1]

@@ -210,3 +210,34 @@ def test_parquet_keeps_types_and_a_named_index(tmp_path):
     frame.set_axis(np.arange(24) ** 2).to_parquet(tmp_path / "unnamed.PARQUET")
     for name in ("named.parquet", "unnamed.PARQUET"):
         assert content(read_table(tmp_path / name)[0]) == EXPECTED
+
+
+def test_only_a_stored_categorical_declares_na_a_label(tmp_path):
+    values = ["EU", "NA", "AS", "EU"]
+    frame = pd.DataFrame({"text": values, "declared": pd.Categorical(values)})
+    frame.to_parquet(tmp_path / "table.parquet")
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    without, with_na = ("AS", "EU"), ("AS", "EU", "NA")
+    assert content(read_table(tmp_path / "table.parquet")[0])[1] == (without, with_na)
+    assert content(read_table(tmp_path / "table.csv")[0])[1] == (without, without)
+
+
+@pytest.mark.parametrize("repeats", [3, 1000])
+@pytest.mark.parametrize(
+    ("encoding", "header", "answer"),
+    [
+        ("cp1251", "возраст,курение", "иногда"),
+        ("gbk", "年龄,吸烟", "从不吸烟"),
+        ("shift_jis", "年齢,性別", "いいえ"),
+        ("cp1252", "ikä,määrä", "kyllä"),
+        ("cp1252", "população,saúde", "Não"),
+        ("cp1252", "°C,€", "± 5 µg"),
+    ],
+)
+def test_other_scripts_are_told_from_windows_1252(tmp_path, encoding, header, answer, repeats):
+    path = save(tmp_path, (f"{header}\n" + f"1,{answer}\n2,{answer}\n" * repeats).encode(encoding))
+    if encoding == "cp1252":
+        assert ",".join(read_table(path)[0]) == header
+    else:
+        with pytest.raises(InputError, match="Its encoding may be"):
+            read_table(path)

@@ -1,6 +1,7 @@
 """From a user's DataFrame to a table of discrete variables."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,10 +12,11 @@ from numpy.typing import NDArray
 from confoundry.data.columns import ColumnRecord, Treatment
 from confoundry.data.limits import check_size
 from confoundry.data.quantities import spell
+from confoundry.data.spellings import fold, state_key
 from confoundry.data.table import MISSING, Table
 from confoundry.data.text import tidy
-from confoundry.data.treatments import MAX_CATEGORIES, bin_of, choose_coding, state_key
-from confoundry.data.values import Values
+from confoundry.data.treatments import MAX_CATEGORIES, bin_of, choose_coding
+from confoundry.data.values import Values, declared_marks
 from confoundry.errors import InputError
 
 DEFAULT_BINS = 3
@@ -78,7 +80,7 @@ def encode_like(frame: pd.DataFrame, columns: Iterable[ColumnRecord]) -> Table:
             raise InputError(
                 f"The rows have no column {record.name!r}. Add it, blank if it is unknown."
             )
-        values = Values.of(given[tidy(record.name)])
+        values = Values.of(given[tidy(record.name)], declared=record.labels)
         states = _states_like(values, record)
         if n_unknown := values.counts[states == MISSING].sum():
             logger.warning(
@@ -107,7 +109,7 @@ def _named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _clean_column(name: str, column: pd.Series, bins: int, out: NDArray[np.int16]) -> ColumnRecord:
-    values = Values.of(column)
+    values = Values.of(column, declared=declared_marks(column))
     coding = choose_coding(name, values, bins)
     note, n_missing = coding.note, len(column) - int(values.counts.sum())
     if coding.labels:
@@ -129,8 +131,9 @@ def _states_like(values: Values, record: ColumnRecord) -> NDArray[np.intp]:
         labels = ["" if np.isnan(value) else spell(value, record.notation) for value in numbers]
     elif values.quantities is not None:
         labels = [spell(value, values.notation) for value in values.quantities]
-    state_of = {state_key(label): state for state, label in enumerate(record.labels)}
-    return np.array([state_of.get(state_key(label), MISSING) for label in labels], dtype=np.intp)
+    cased = {folded for folded, count in Counter(map(fold, record.labels)).items() if count > 1}
+    state_of = {state_key(label, cased): state for state, label in enumerate(record.labels)}
+    return np.array([state_of.get(state_key(label, cased), MISSING) for label in labels], np.intp)
 
 
 def _table(records: list[ColumnRecord], codes: NDArray[np.int16]) -> Table:

@@ -18,6 +18,10 @@ SEPARATORS = "\t;|, "  # where several fit, the first is the least likely to be 
 HEAD_CHARACTERS = 2_000_000
 CHUNK_CELLS = 2_000_000
 
+_WINDOWS_NOTE = (
+    "Read as Windows-1252. If letters look wrong, the file is in another encoding, such as "
+    "Windows-1251, GBK or Shift-JIS: save it as UTF-8."
+)
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)  # Excel's way to name it
 _QUOTED = re.compile(r'(?<![^\s;|,])"[^"]*(?:""[^"]*)*"')
 
@@ -44,7 +48,7 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
         raise InputError(_explain(path, str(error))) from error
     frame, notes = extract_table(Grid.of(columns, lengths), str(path))
     if encoding == "cp1252":
-        notes = ("Read as Windows-1252; if letters look wrong, save the file as UTF-8.", *notes)
+        notes = (_WINDOWS_NOTE, *notes)
     return frame, notes
 
 

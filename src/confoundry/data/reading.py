@@ -1,12 +1,14 @@
 """Reading a table from a file: Excel, Parquet or delimited text."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
 from confoundry.data.delimited import read_delimited
 from confoundry.data.limits import MAX_TABLE_MB, check_file, check_size
+from confoundry.data.values import declared_marks
 from confoundry.data.workbook import read_workbook
 from confoundry.errors import InputError
 
@@ -35,13 +37,23 @@ def read_table(path: str | os.PathLike[str]) -> tuple[pd.DataFrame, tuple[str, .
     file, sheet = _split_sheet(Path(path))
     try:
         if file.suffix.lower() in WORKBOOK_SUFFIXES:
-            return read_workbook(file, sheet)
-        check_file(file, MAX_TABLE_MB)
-        if file.suffix.lower() in PARQUET_SUFFIXES:
-            return _read_parquet(file)
-        return read_delimited(file)
+            frame, notes = read_workbook(file, sheet)
+        else:
+            check_file(file, MAX_TABLE_MB)
+            if file.suffix.lower() in PARQUET_SUFFIXES:
+                return _read_parquet(file), ()
+            frame, notes = read_delimited(file)
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror or error}.") from error
+    return _blank_undeclared(frame), notes
+
+
+def _blank_undeclared(frame: pd.DataFrame, declared: Collection[str] = ()) -> pd.DataFrame:
+    """We read text as categories to save memory. That must not declare `NA` a label."""
+    for place, (name, column) in enumerate(list(frame.items())):
+        if name not in declared and (marks := declared_marks(column)):
+            frame.isetitem(place, column.cat.remove_categories(marks).array)
+    return frame
 
 
 def _split_sheet(path: Path) -> tuple[Path, str | None]:
@@ -52,21 +64,22 @@ def _split_sheet(path: Path) -> tuple[Path, str | None]:
     return path, None
 
 
-def _read_parquet(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _read_parquet(path: Path) -> pd.DataFrame:
     import pyarrow
     from pyarrow import parquet
 
     try:
         with parquet.ParquetFile(path) as file:
             check_size(file.metadata.num_rows, file.metadata.num_columns)
-            names = file.schema_arrow.names
+            schema = file.schema_arrow
         # As dictionaries, labels take a byte or two a cell instead of their whole text.
-        with parquet.ParquetFile(path, read_dictionary=names) as file:
+        with parquet.ParquetFile(path, read_dictionary=schema.names) as file:
             frame = file.read().to_pandas()
     except pyarrow.ArrowException as error:
         raise InputError(
             f"{path} is not a readable Parquet file ({error}). Save it again."
         ) from error
-    if any(name is not None for name in frame.index.names):
-        return frame.reset_index(allow_duplicates=True), ()  # a named index may be a variable
-    return frame.reset_index(drop=True), ()
+    # A named index may be a variable.
+    is_named = any(name is not None for name in frame.index.names)
+    declared = {field.name for field in schema if pyarrow.types.is_dictionary(field.type)}
+    return _blank_undeclared(frame.reset_index(drop=not is_named, allow_duplicates=True), declared)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +11,9 @@ from numpy.typing import NDArray
 from confoundry.data import quantities
 from confoundry.data.columns import Treatment, kept_note
 from confoundry.data.quantities import Notation, spell
+from confoundry.data.spellings import StateKey, meaningful_case, state_key
 from confoundry.data.table import MAX_STATES, MISSING
-from confoundry.data.text import plain
+from confoundry.data.text import DECLARABLE_MARKS
 from confoundry.data.values import Values
 from confoundry.errors import InputError
 
@@ -25,14 +25,11 @@ NEARLY_ALL = 0.95
 MOST = 0.8
 
 # Among numbers these mean "no value". Among labels they may be one: "-" beside "+".
-_DASHES = frozenset(("-", "--", ".", "..", "\u2013", "\u2014"))
-_PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?", re.ASCII)
+_GAPS = DECLARABLE_MARKS | {"-", "--", ".", "..", "\u2013", "\u2014"}
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(?:^|[\W_])(?:id|uid|uuid|key|index|identifier)$|^id[\W_]|^(?:row|no|nr|#)\.?$"
     r"|^unnamed: \d+$)|[a-z]I[dD]$"
 )
-
-StateKey = tuple[int, Decimal | str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,14 +63,6 @@ def choose_coding(name: str, values: Values, bins: int) -> Coding:
     return _code_labels(name, values)
 
 
-def state_key(label: str) -> StateKey:
-    """Labels with one key are one state. Keys sort numbers by size, before words."""
-    label = plain(label)
-    if _PLAIN_NUMBER.fullmatch(label):
-        return 0, Decimal(label.replace(",", "."))
-    return 1, (label.removesuffix(".") if label[-2:-1].isalpha() else label).casefold()
-
-
 def bin_of(numbers: NDArray[np.float64], cuts: tuple[float, ...]) -> NDArray[np.intp]:
     return np.where(np.isnan(numbers), MISSING, np.searchsorted(cuts, numbers))
 
@@ -82,7 +71,7 @@ def _notations(name: str, values: Values) -> list[Notation]:
     """The ways to read the column as numbers or dates; none if it holds labels."""
     if values.quantities is not None:
         return [values.notation]
-    labels = [label for label in values.labels if label not in _DASHES]
+    labels = [label for label in values.labels if label not in _GAPS]
     if not labels or _are_long_codes(labels):
         return []
     for fits, notations, kind in (
@@ -123,7 +112,8 @@ def _code_labels(name: str, values: Values) -> Coding:
         n_distinct = len({label.casefold() for label in values.labels})
         if n_distinct > 10 * MAX_STATES and (left_out := _not_labels(name, values, n_distinct)):
             return left_out
-    keys = [state_key(label) for label in values.labels]
+    cased = meaningful_case(values.labels)
+    keys = [state_key(label, cased) for label in values.labels]
     spellings: dict[StateKey, Counter[str]] = defaultdict(Counter)
     for key, label, count in zip(keys, values.labels, counts, strict=True):
         spellings[key][label] += count
@@ -133,11 +123,20 @@ def _code_labels(name: str, values: Values) -> Coding:
         return _constant(labels[0], n_filled < len(values.rows))
     if left_out := _not_labels(name, values, len(labels)):
         return left_out
-    note = kept_note(len(labels))
     merged = [" = ".join(sorted(spellings[key])) for key in state_of if len(spellings[key]) > 1]
-    if merged:
-        note += f"; spellings merged: {', '.join(merged[:3])}{', ...' * (len(merged) > 3)}"
+    folds = Counter(folded for folded, _ in state_of)
+    apart = [label for label, key in zip(labels, state_of, strict=True) if folds[key[0]] > 1]
+    note = (
+        kept_note(len(labels))
+        + _remark("spellings merged", merged)
+        + _remark("told apart by letter case", apart)
+        + _remark("declared a category, so not missing", sorted(DECLARABLE_MARKS & {*labels}))
+    )
     return Coding(Treatment.CATEGORIES, note, np.array([state_of[key] for key in keys]), labels)
+
+
+def _remark(what: str, examples: list[str]) -> str:
+    return f"; {what}: {', '.join(examples[:3])}{', ...' * (len(examples) > 3)}" if examples else ""
 
 
 def _not_labels(name: str, values: Values, n_distinct: int) -> Coding | None:
@@ -161,7 +160,7 @@ def _not_labels(name: str, values: Values, n_distinct: int) -> Coding | None:
 def _code_quantities(name: str, values: Values, notation: Notation, bins: int) -> Coding:
     numbers = values.read(notation)
     valid = ~np.isnan(numbers)
-    if not valid.all() and (wrong := {values.labels[i] for i in np.flatnonzero(~valid)} - _DASHES):
+    if not valid.all() and (wrong := {values.labels[i] for i in np.flatnonzero(~valid)} - _GAPS):
         if len(numbers) <= MAX_LEVELS:  # such as the version 13.14.15
             return _code_labels(name, values)
         raise InputError(_misfit(name, f"dates ({notation})", min(wrong)))

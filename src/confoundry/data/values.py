@@ -1,5 +1,6 @@
 """A column reduced to its distinct values, so that no later step walks over the rows."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from confoundry.data.quantities import Notation, read_quantities, seconds
 from confoundry.data.table import MAX_STATES, MISSING
-from confoundry.data.text import MISSING_MARKS, tidy
+from confoundry.data.text import DECLARABLE_MARKS, MISSING_MARKS, tidy
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,8 @@ class Values:
     notation: Notation = Notation.POINT
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Values":
+    def of(cls, column: pd.Series, declared: Collection[str]) -> "Values":
+        """`declared` holds labels that stand even if they look like a missing value."""
         rows, distinct = _factorise(column)
         counts = np.bincount(np.add(rows, 1, dtype=np.intp), minlength=len(distinct) + 1)[1:]
         present = counts > 0
@@ -42,7 +44,9 @@ class Values:
             quantities = numbers[present]
         else:
             labels = [tidy(str(item)) for item in distinct.tolist()]
-            present &= np.array([label.lower() not in MISSING_MARKS for label in labels], bool)
+            present &= np.array(
+                [label.lower() not in MISSING_MARKS or label in declared for label in labels], bool
+            )
             labels = [label for label, keep in zip(labels, present, strict=True) if keep]
         places = np.full(len(distinct) + 1, MISSING)
         places[:-1][present] = np.arange(np.count_nonzero(present))
@@ -56,6 +60,14 @@ class Values:
     def spread(self, states: NDArray[np.integer]) -> NDArray[np.int16]:
         """The state of every row, given the state of every value."""
         return np.append(states, MISSING).astype(np.int16)[self.places].take(self.rows)
+
+
+def declared_marks(column: pd.Series) -> list[str]:
+    """The categories of a categorical that would otherwise be taken for missing values."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return []
+    categories = column.dtype.categories
+    return categories[categories.isin(DECLARABLE_MARKS)].tolist()
 
 
 def _exact_floats(distinct: Any) -> NDArray[np.float64] | None:
