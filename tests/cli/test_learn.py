@@ -35,7 +35,7 @@ def test_the_command_writes_what_python_returns(capsys):
 
 def test_the_folder_is_checked_before_the_table_is_read():
     Path("report.html").write_text("mine")
-    with pytest.raises(InputError, match=r"report\.html was not written by Confoundry"):
+    with pytest.raises(InputError, match=r"report\.html was not written by `confoundry learn`"):
         run(["missing.csv", "--out", "."])
 
 

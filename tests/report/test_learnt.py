@@ -4,7 +4,7 @@ from dataclasses import replace
 from confoundry.graphs.causal import Hidden
 from confoundry.learning.stability import Stability
 from confoundry.report.learnt_page import render_page
-from confoundry.report.learnt_summary import summarise
+from confoundry.report.learnt_summary import strength, summarise
 from tests.learning.samples import chain_frame, confounded_result, result_for
 
 
@@ -27,11 +27,24 @@ def test_the_page_states_evidence_stability_and_notes_and_stands_alone():
 
 def test_a_large_graph_gets_a_close_up_of_each_hidden_variable():
     frame = chain_frame([f"v{index}" for index in range(20)])
-    result = result_for(frame, [(0, 1), (8, 9)], [Hidden((1, 2, 3))], undecided=[(8, 9)])
+    result = result_for(frame, [(0, 1), (8, 9)], [Hidden((1, 2, 3))])
     page = page_of(result)
     (close_up,) = re.findall("<figure>(.*?)</figure>", page, re.DOTALL)
     assert set(re.findall(r">(\w+)</text>", close_up)) == {"L1", "v0", "v1", "v2", "v3"}
-    assert "<li>v8 and v9</li>" in page
+
+
+def test_only_undecided_pairs_without_a_circle_are_listed():
+    arcs, undecided = [(0, 2), (1, 2), (2, 3)], [(0, 2), (2, 3), (3, 4)]
+    result = result_for(chain_frame("ABCDE"), arcs, undecided=undecided)
+    page, summary = page_of(result), str(result)
+    assert re.findall(r"<li>(\w and \w)</li>", page) == ["C and D", "D and E"]
+    assert re.findall(r"(?m)^  (\w and \w)$", summary) == ["C and D", "D and E"]
+    assert page.count("An edge with a circle") == summary.count("An edge with a circle") == 1
+
+
+def test_the_words_for_evidence():
+    words = [strength(nats) for nats in (1, 2.9, 3, 10, 10.1)]
+    assert words == ["weak", "weak", "moderate", "moderate", "strong"]
 
 
 def test_a_parent_that_could_as_well_be_a_child_is_not_called_a_cause_outright():

@@ -7,7 +7,7 @@ from typing import Any
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.document import from_document
 from confoundry.graphs.exports import drawing
-from confoundry.graphs.exports.edges import KINDS, Edge, list_edges
+from confoundry.graphs.exports.edges import KINDS, Edge, close_calls, list_edges
 from confoundry.graphs.exports.picture import draw
 from confoundry.graphs.marks import ARROW
 from confoundry.report.learnt_summary import headline, parents_of, strength
@@ -38,6 +38,7 @@ def render_page(document: dict[str, Any], svg: str, has_posterior: bool) -> str:
         has_posterior=has_posterior,
         strength=strength,
         parents_of=parents_of,
+        close_calls=[[graph.variables[v] for v in pair] for pair in close_calls(graph)],
         close_ups=_close_ups(graph),
         kinds=_legend(edges),
         edges=[row for row, edge in zip(rows, edges, strict=True) if edge.direct is not False],

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from confoundry.data.columns import ColumnRecord
+from confoundry.graphs.document import from_document
+from confoundry.graphs.exports.edges import close_calls
 from confoundry.report.escaping import one_line
 
 MAX_LINES = 10
 MAX_NAMES = 8
-MODERATE_NATS, STRONG_NATS = 5, 10
+MODERATE_NATS, STRONG_NATS = 3, 10
 
 
 def summarise(document: Mapping[str, Any]) -> str:
@@ -16,8 +18,10 @@ def summarise(document: Mapping[str, Any]) -> str:
     lines = [headline(document)]
     if document["cut_short"]:
         lines.append("Cut short by the time limit: this is the best that was found by then.")
-    if undecided := len(document["undecided"]):
-        lines.append(f"Undecided between an arc and a confounder: {counted(undecided, 'pair')}.")
+    graph = from_document(document)
+    close = [f"{graph.variables[a]} and {graph.variables[b]}" for a, b in close_calls(graph)]
+    if len(close) < len(graph.undecided):
+        lines.append("An edge with a circle (o-> or o-o) may be an arc or a hidden cause.")
     # The list may be cut, so those that changed most come first: left out, then binned.
     columns = sorted(
         map(ColumnRecord.from_dict, document["columns"]),
@@ -25,6 +29,7 @@ def summarise(document: Mapping[str, Any]) -> str:
     )
     sections = {
         "Hidden confounders": [_describe(hidden, document) for hidden in document["hidden"]],
+        "Undecided between an arc and a confounder": close,
         "Columns": [f"{column.name}: {column.note}" for column in columns if column.changed],
         "Notes": document["notes"],
     }
@@ -55,7 +60,7 @@ def counted(number: int, noun: str) -> str:
 
 def strength(evidence: float) -> str:
     """A word for this many nats of evidence."""
-    if evidence >= STRONG_NATS:
+    if evidence > STRONG_NATS:
         return "strong"
     return "moderate" if evidence >= MODERATE_NATS else "weak"
 

@@ -7,7 +7,7 @@ import pytest
 from confoundry.graphs.build import from_dag, from_pag
 from confoundry.graphs.causal import Hidden
 from confoundry.graphs.exports.dot import to_dot
-from confoundry.graphs.exports.drawing import FAINT, UNDECIDED, plan_drawing
+from confoundry.graphs.exports.drawing import FAINT, INK, UNDECIDED, plan_drawing
 from confoundry.graphs.exports.picture import to_svg
 from tests.learning.samples import ODD_NAMES
 
@@ -58,11 +58,11 @@ def test_colours_apply_to_the_whole_pag():
     assert parsed.get_edge("C", "A").attr["color"] == "green"
 
 
-def test_undecided_pairs_and_rare_edges_stand_out():
-    graph = from_dag("ABCD", [(0, 1), (1, 2)], undecided=[(1, 0), (2, 3)])
+def test_close_calls_and_rare_edges_stand_out_but_circles_speak_for_themselves():
+    graph = from_dag("ABCDE", [(0, 2), (1, 2), (2, 3)], undecided=[(0, 2), (3, 2), (3, 4)])
     strokes = plan_drawing(graph, faint={(1, 2)}).strokes
     colours = {(stroke.source, stroke.target): stroke.colour for stroke in strokes}
-    assert colours == {(0, 1): UNDECIDED, (2, 3): UNDECIDED, (1, 2): FAINT}
+    assert colours == {(0, 2): INK, (1, 2): FAINT, (2, 3): UNDECIDED, (3, 4): UNDECIDED}
 
 
 def test_odd_names_stay_text():

@@ -75,7 +75,7 @@ def plan_drawing(
     strokes = [
         _stroke(edge, *_look(edge, edge.pair in faint))
         for edge in edges
-        if edge.direct is not False or edge.undecided
+        if edge.direct is not False or edge.is_close_call
     ]
     strokes += [
         Stroke(a, b, CIRCLE, CIRCLE, UNDECIDED, "dashed")
@@ -104,7 +104,7 @@ def _stroke(edge: Edge, colour: str, style: str = "solid") -> Stroke:
 
 
 def _look(edge: Edge, faint: bool) -> tuple[str, str]:
-    if edge.undecided:
+    if edge.is_close_call:
         return FAINT if faint else UNDECIDED, "dashed"
     if edge.at_source == edge.at_target == ARROW:
         return CONFOUNDED, "dashed"

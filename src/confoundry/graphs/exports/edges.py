@@ -65,10 +65,15 @@ class Edge:
     def kind(self) -> EdgeKind:
         return KINDS[self.at_source, self.at_target]
 
+    @property
+    def is_close_call(self) -> bool:
+        """Undecided, though its marks do not say so: a circle at the source says as much."""
+        return self.undecided and self.at_source != CIRCLE
+
     def meaning(self, names: Sequence[str]) -> str:
         """The edge in plain words."""
         a, b = names[self.source], names[self.target]
-        if self.undecided and self.at_source != CIRCLE:  # a circle says as much, and more
+        if self.is_close_call:
             return f"The data cannot settle between an arc and a hidden cause of {a} and {b}."
         if self.direct is False and self.at_source != ARROW:
             return f"Hidden variables account for this link between {a} and {b}; no arc is needed."
@@ -98,6 +103,12 @@ def list_edges(graph: CausalGraph) -> list[Edge]:
         marks = int(graph.pag[b, a]), int(graph.pag[a, b])
         edges.append(Edge(a, b, *marks, direct, pair in undecided))
     return edges
+
+
+def close_calls(graph: CausalGraph) -> list[Pair]:
+    """The undecided pairs that the PAG shows with a definite edge, or with none."""
+    circled = {edge.pair for edge in list_edges(graph) if not edge.is_close_call}
+    return sorted(set(map(ordered, graph.undecided)) - circled)
 
 
 def hidden_arcs(graph: CausalGraph) -> list[Pair]:
