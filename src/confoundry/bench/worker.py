@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from confoundry.bench.compiling import compiling_in_turn
 from confoundry.bench.entrants import Entrant, code_version
 from confoundry.bench.limits import Limits, Outcome, run_limited
 from confoundry.data.table import Table
@@ -54,7 +55,8 @@ def _prepare(entrant: Entrant) -> None:
         if identity in _prepared:
             return
         _check_version(entrant.identity, type(entrant.method).__module__)
-        entrant.method.prepare()
+        with compiling_in_turn():
+            entrant.method.prepare()
         threadpool_limits(1)
         # A collection in a fork would visit, and so copy, every page that holds an object.
         gc.freeze()
