@@ -17,7 +17,9 @@ class Triangle(Dag):
     search, score, penalty
         As for `Dag`.
     alpha
-        The level of the tests of independence.
+        A set separates two variables if their G-test given it has a p-value above this.
+    collider_alpha
+        With the third variable of the triangle added, the p-value must fall below this.
     max_separator
         The most variables in a separating set.
     both_sides
@@ -26,7 +28,8 @@ class Triangle(Dag):
         Point the observed parents' edges at the two children again. Our addition too.
     """
 
-    alpha: float = 0.01
+    alpha: float = 0.1
+    collider_alpha: float = 0.0005
     max_separator: int = 3
     both_sides: bool = True
     restore_arcs: bool = True
@@ -34,12 +37,18 @@ class Triangle(Dag):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_number("alpha", self.alpha, below=1)
+        check_number("collider_alpha", self.collider_alpha, below=1)
         check_choice("max_separator", self.max_separator, range(11))
         check_choice("both_sides", self.both_sides, (True, False))
         check_choice("restore_arcs", self.restore_arcs, (True, False))
 
     def search_structure(self, problem: Problem) -> Structure:
         triangles = TriangleSearch(
-            problem, self.alpha, self.max_separator, self.both_sides, self.restore_arcs
+            problem,
+            self.alpha,
+            self.collider_alpha,
+            self.max_separator,
+            self.both_sides,
+            self.restore_arcs,
         )
         return triangles.run(super().search_structure(problem).arcs)

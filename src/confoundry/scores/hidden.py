@@ -27,6 +27,16 @@ class Blanket:
     def variables(self) -> Ints:
         return np.array(sorted({*self.parents, *self.children}.union(*self.children.values())))
 
+    @property
+    def is_identifiable(self) -> bool:
+        """Whether it is more than a confounded pair or a stop along an arc."""
+        return len(self.children) >= 2 and len(self.children) + len(self.parents) >= 3
+
+    def replaces(self, pair: tuple[int, int]) -> bool:
+        """Whether the hidden variable would stand between the two, as their cause or on a path."""
+        inside = {*self.children, *self.parents}
+        return inside.issuperset(pair) and not set(self.parents).issuperset(pair)
+
 
 @dataclass(frozen=True, eq=False)
 class HiddenFit:
@@ -40,7 +50,7 @@ class HiddenScore:
     """Fits of one blanket, with any number of hidden states."""
 
     def __init__(self, columns: Columns, blanket: Blanket) -> None:
-        variables = blanket.variables
+        variables, self.n_rows = blanket.variables, columns.n_rows
         self._groups, rows, sizes = group_rows(columns.codes, columns.n_states, variables)
         codes, n_states = columns.codes[variables[:, None], rows], columns.n_states[variables]
 
@@ -70,6 +80,10 @@ class HiddenScore:
             score += dirichlet_score(counts.transpose(0, 2, 1).copy().reshape(-1, width))
             first += n_rows * width
         return HiddenFit(mixture, score)
+
+    def likeliest(self, fit: HiddenFit) -> Codes:
+        """The most probable hidden value of each row of the table."""
+        return fit.mixture.posterior.argmax(axis=1).astype(np.int16)[self._groups]
 
     def draw(self, fit: HiddenFit, rng: np.random.Generator) -> tuple[Codes, float]:
         """A hidden value for each row of the table, and minus the log-probability of that draw."""

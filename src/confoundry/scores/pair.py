@@ -16,6 +16,7 @@ from confoundry.scores.jit import kernel
 from confoundry.scores.mixture import Factors, fit_mixture, lay_out, random_posterior
 from confoundry.scores.pair_table import (
     Side,
+    conditional_information,
     evidence_against_arc,
     log_likelihood,
     pair_table,
@@ -31,6 +32,8 @@ _EM_TOLERANCE = 0.05
 _SHARED_VARIANCE = 1.0
 _HIDDEN_VARIANCE = 0.1
 _FIT_SLACK = 2.0
+# At most about this share of the cost of parameters comes back as chance fit.
+_CHANCE_SHARE = 0.6
 
 
 class PairScore:
@@ -72,11 +75,12 @@ class PairScore:
         (odds, information), (covariance, _) = fit_coupling(table, False), fit_coupling(table, True)
         fit = max(odds, covariance)
         shared = fit - (1 - 1 / n_a) * (1 - 1 / n_b) * _cost(information, _SHARED_VARIANCE)
-        explicit, bound = -np.inf, saturated_gain(table)
+        # Two limits on what EM can gain, a sure one and a likely one, spare most fits.
+        explicit, bound, likely = -np.inf, saturated_gain(table), conditional_information(table)
         state_cost = sum(map(_table_cost, self._hidden_tables()))
         for n_states in range(2, self._most_states + 1):
             cost = (n_states - 1) * state_cost
-            if bound - cost < max(shared, explicit):
+            if min(bound, likely + _CHANCE_SHARE * cost) - cost < max(shared, explicit):
                 break
             if self._likelihood_gain(n_states) - cost <= explicit:
                 break

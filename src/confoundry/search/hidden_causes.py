@@ -1,23 +1,33 @@
-"""Hidden variables with many children, or with parents: structural EM from each dense patch.
+"""Hidden variables with many children, or with parents, sought in the dense patches of a model.
 
-A round fits the hidden variable by EM, draws its values, and lets the order search treat them as
-one more column. The score of the completed table, plus the surprise of the draw, estimates a lower
-bound on the marginal score, so it competes directly with a model of arcs and pairs.
+The best blanket found for a patch is fitted by EM, its values are drawn, and the order search
+treats them as one more column, so that the edges around it can turn. The score of the completed
+table, plus the surprise of the draw, estimates a lower bound on the marginal score. It therefore
+competes directly with a model of arcs and pairs.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from confoundry.scores.arrays import Codes, Flags
-from confoundry.scores.hidden import Blanket, HiddenFit, HiddenScore
-from confoundry.scores.mixture import MAX_HIDDEN_STATES
+from confoundry.graphs.dag import topological_order
+from confoundry.scores.arrays import Bits, Codes, Flags, Floats, Ints
+from confoundry.scores.hidden import Blanket
+from confoundry.search.blankets import BlanketClimber, Candidate, merit
+from confoundry.search.drafts import Draft, Drafter
 from confoundry.search.models import Model, ModelScorer
-from confoundry.search.nominations import Nominations
+from confoundry.search.moves import Rules
+from confoundry.search.orders import Ordering, OrderSearch
 from confoundry.search.patches import dense_patches
 
-H = dict(screen=-30, rounds=6, drop=-1e9, accept=15, kicks=3, guest=1, nom=1)
-LOG = []
+# The score is a lower bound, but the best of many searched blankets, so it must win clearly.
+_MIN_EVIDENCE = 5.0
+# Ordinary networks are full of triangles: one is searched only if it starts this close to a win.
+_TRIANGLE_SLACK = 25.0
+_SLACK_PER_MEMBER = 20.0
+_ROOT_SLACK = 10.0
+_ROUNDS = 5
+_KICKS_PER_VARIABLE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +38,7 @@ class Proposal:
     model: Model
     blanket: Blanket
     evidence: float
+    likeliest: Codes
 
 
 class HiddenSearch:
@@ -37,132 +48,121 @@ class HiddenSearch:
         self, scorer: ModelScorer, model: Model, n_observed: int, rng: np.random.Generator
     ) -> None:
         self._scorer, self._search, self._model = scorer, scorer.search, model
-        self._observed: Flags = scorer.search.variables < n_observed
-        self._rng = rng
-        self._arcs = scorer.search.arcs(model.ordering)
+        self._observed = (scorer.search.variables < n_observed) & (
+            scorer.search.columns.n_states[:-1] > 1
+        )
+        self._joined = scorer.skeleton(model)
+        self._drafter = Drafter(scorer.search.arcs(model.ordering), self._joined, self._observed)
+        self._climber = BlanketClimber(scorer, model, self._drafter, rng)
 
-    def best(self, nominations: Nominations, tried: set[tuple[int, ...]]) -> Proposal | None:
-        joined = self._scorer.skeleton(self._model)
-        hinted = nominations.pairs(self._model.ordering) if H["nom"] else joined
-        observed = self._observed & self._observed[:, None]
-        starts = []
-        for patch in dense_patches(joined & observed, hinted & observed):
-            if patch not in tried:
-                starts.append((patch, *self._start(patch)))
-        for patch, gain, blanket, score, fit in sorted(starts, key=lambda s: -s[1]):
-            tried.add(patch)
-            if gain > H["screen"]:
-                self.trace = [gain]
-                proposal = self._refine(blanket, score, fit)
-                LOG.append((patch, self.trace, proposal, fit.mixture.n_states))
-                if proposal is not None and proposal.evidence > H["accept"]:
-                    return proposal
-        return None
-
-    def _start(self, patch: tuple[int, ...]) -> tuple[float, Blanket, HiddenScore, HiddenFit]:
-        """The patch as the children of a hidden variable, with the arcs among them removed."""
-        ordering = self._model.ordering
-        children = {
-            v: tuple(p for p in self._search.parents(ordering, v).tolist() if p not in patch)
-            for v in patch
-        }
-        blanket = Blanket((), children)
-        score = HiddenScore(self._search.columns, blanket)
-        fit = self._more_states(score, score.fit(2, self._seed()), None)
-        inside = tuple(pair for pair in self._model.pairs if set(pair) <= set(patch))
-        present = ordering.scores[list(patch)].sum() + self._scorer.model(ordering, inside).total
-        n_arcs = sum(len(parents) + 1 for parents in children.values())
-        gain = fit.score - n_arcs * self._search.score.arc_cost - (present - ordering.total)
-        return gain, blanket, score, fit
-
-    def _seed(self) -> int:
-        return int(self._rng.integers(2**20))
-
-    def _more_states(self, score: HiddenScore, fit: HiddenFit, near: Codes | None) -> HiddenFit:
-        while fit.mixture.n_states < MAX_HIDDEN_STATES:
-            larger = score.fit(fit.mixture.n_states + 1, self._seed(), near)
-            if larger.score <= fit.score:
+    def best(self, hinted: Flags, failed: set[tuple[int, ...]]) -> Proposal | None:
+        """The best proposal from the patches not in `failed`, to which it adds those that fail."""
+        observed, effort = self._observed & self._observed[:, None], self._search.effort
+        patches = dense_patches(self._joined & observed, hinted & observed)
+        patches, proposals = [patch for patch in patches if patch not in failed], []
+        for done, patch in enumerate(patches):
+            if effort.spent():
                 break
-            fit = larger
-        return fit
+            effort.report("looking for larger hidden variables", done / len(patches))
+            proposal = self._propose(patch)
+            if proposal is None or proposal.evidence < _MIN_EVIDENCE:
+                failed.add(patch)
+            else:
+                proposals.append(proposal)
+        return max(proposals, key=lambda one: merit(one.evidence, one.blanket), default=None)
 
-    def _refine(self, blanket: Blanket, score: HiddenScore, fit: HiddenFit) -> Proposal | None:
-        best, ranks = None, self._model.ordering.ranks
-        ranks = np.append(ranks, ranks[list(blanket.children)].min() - 1e-9)
-        for done in range(H["rounds"]):
-            values, surprise = score.draw(fit, self._rng)
-            proposal = self._search_with(values, fit.mixture.n_states, surprise, blanket, ranks)
-            self.trace.append(proposal.evidence)
-            blanket, ranks = proposal.blanket, proposal.model.ordering.ranks
-            if len(blanket.children) < 2 or len(blanket.children) + len(blanket.parents) < 3:
+    def _propose(self, patch: tuple[int, ...]) -> Proposal | None:
+        climber = self._climber
+        fits = (climber.with_best_states(climber.fit(d)) for d in self._drafter.from_patch(patch))
+        whole = max(fits, key=lambda candidate: candidate.merit)
+        if len(patch) == 3 and whole.gain < -_TRIANGLE_SLACK:
+            return None
+        starts = dict.fromkeys([whole, climber.trimmed(whole)])
+        best = max(map(climber.climb, starts), key=lambda candidate: candidate.merit)
+        return self._refine(best) if best.gain > -_SLACK_PER_MEMBER * (len(patch) - 2) else None
+
+    def _refine(self, candidate: Candidate) -> Proposal | None:
+        """Structural EM: search with drawn values and refit, until that stops gaining."""
+        best, ranks = None, self._first_ranks(candidate.draft)
+        for _ in range(_ROUNDS):
+            proposal = self._search_with(candidate, ranks)
+            if not proposal.blanket.is_identifiable:
                 break
-            improved = best is None or proposal.evidence > best.evidence + 2
-            if best is None or proposal.evidence > best.evidence:
-                best = proposal
-            if done >= 2 and not improved:
+            previous = -np.inf if best is None else best.evidence
+            best = proposal if proposal.evidence > previous else best
+            if proposal.evidence < previous + 3 or self._search.effort.spent():
                 break
-            if H["guest"] and done % 2 == 0:
-                blanket = self._with_guests(proposal)
-            score = HiddenScore(self._search.columns, blanket)
-            n_states = fit.mixture.n_states
-            fit = score.fit(n_states, self._seed(), values)
-            fit = self._more_states(score, fit, values)
-            if fit.mixture.n_states == n_states > 2 and done % 2:
-                fit = max(fit, score.fit(n_states - 1, self._seed(), values), key=lambda f: f.score)
+            ranks, values = proposal.model.ordering.ranks, proposal.scorer.search.columns.codes[-2]
+            candidate = self._climber.fit(Draft(proposal.blanket), candidate.n_states, values)
+            candidate = self._climber.with_best_states(candidate, values)
         return best
 
-    def _with_guests(self, proposal: Proposal) -> Blanket:
-        """The blanket, and as further children those who now depend on its children or parents.
+    def _first_ranks(self, draft: Draft) -> Floats:
+        """An order that the draft obeys or, if knowledge has a say, just the present one."""
+        if len(self._search.free.precedes) == 0:
+            return np.argsort(topological_order(self._drafter.parent_sets(draft))).astype(float)
+        ranks = self._model.ordering.ranks
+        return np.append(ranks, ranks[list(draft.blanket.children)].min() - 1e-9)
 
-        The drawn values say nothing of a variable that EM did not see, so the order search alone
-        would keep a child's stand-in for the hidden variable.
-        """
-        search, ordering, blanket = (
-            proposal.scorer.search,
-            proposal.model.ordering,
-            proposal.blanket,
-        )
-        arcs = search.arcs(ordering)[:-1, :-1]
-        below = arcs[list(blanket.children)].any(axis=0) & self._observed
-        guests = {
-            v: tuple(search.parents(ordering, v).tolist()) for v in np.flatnonzero(below).tolist()
-        }
-        return Blanket(blanket.parents, guests | blanket.children)
-
-    def _search_with(self, values, n_states, surprise, blanket: Blanket, ranks) -> Proposal:
-        base, hidden = self._search, len(self._search.variables)
+    def _search_with(self, candidate: Candidate, ranks: Floats) -> Proposal:
+        blanket, start = candidate.draft.blanket, self._model.ordering
+        values, surprise = self._climber.draw(candidate)
         children = list(blanket.children)
-        varies = base.columns.n_states[:-1] > 1
-        may_cause = (base.allowed[:, children] | (base.variables[:, None] == children)).all(axis=1)
-        search = base.with_variable(
-            values, n_states, self._observed & may_cause, self._observed & varies
+        # A path through a hidden variable would show as the arc that the user forbade.
+        may_cause = (
+            self._search.allowed[:, children] | (self._search.variables[:, None] == children)
+        ).all(axis=1)
+        search = self._search.with_variable(
+            values, candidate.n_states, self._observed & may_cause, self._observed
         )
-        start = self._model.ordering
-        near = np.zeros(hidden, bool)
-        near[blanket.variables] = True
-        near |= self._arcs[children].any(axis=0)
-        near = np.flatnonzero(near)
-        masks, itself = np.append(start.masks, 0), np.full(len(near), hidden)
-        search.propose(np.append(near, itself), np.append(itself, near), masks)
-        bit_of = search.menu.bit_of
-        for child, parents in [*blanket.children.items(), (hidden, blanket.parents)]:
-            search.expand(
-                child, bit_of[[*parents, hidden], child].sum() | search.menu.required[child]
-            )
-        scorer = self._scorer.on(search)
-        pairs = tuple(
-            pair
-            for pair in self._model.pairs
-            if not set(pair) & set(children) or not set(pair) <= set(near.tolist())
+        near = np.union1d(blanket.variables, np.flatnonzero(self._joined[children].any(axis=0)))
+        masks = np.append(start.masks, 0)
+        _offer_blanket(search, blanket, near, masks)
+        scorer, hidden = self._scorer.on(search), len(masks) - 1
+        pairs = tuple(pair for pair in self._model.pairs if not blanket.replaces(pair))
+        rules, focus = (
+            scorer.keeping_apart(replace(start, masks=masks), pairs),
+            np.append(near, hidden),
         )
-        padded = type(start)(ranks, masks, start.scores, start.total)
-        rules = scorer.keeping_apart(padded, pairs)
-        focus = np.append(near, hidden)
-        ordering = search.settle(ranks, rules, focus, H["kicks"] * len(focus))
+        ordering = search.settle(ranks, rules, focus, _KICKS_PER_VARIABLE * len(focus))
+        ordering = _with_fewest_parents(search, ordering, rules, focus)
+        search.free.banned[hidden] = ~ordering.masks[hidden]
         model = scorer.model(ordering, pairs)
         found = {
-            child: tuple(p for p in search.parents(ordering, child).tolist() if p != hidden)
-            for child in np.flatnonzero(bit_of[hidden] & ordering.masks).tolist()
+            child: tuple(p for p in sorted(search.parents(ordering, child).tolist()) if p != hidden)
+            for child in np.flatnonzero(search.menu.bit_of[hidden] & ordering.masks).tolist()
         }
         blanket = Blanket(tuple(search.parents(ordering, hidden).tolist()), found)
-        return Proposal(scorer, model, blanket, model.total + surprise - self._model.total)
+        return Proposal(
+            scorer,
+            model,
+            blanket,
+            model.total + surprise - self._model.total,
+            candidate.score.likeliest(candidate.fit),
+        )
+
+
+def _offer_blanket(search: OrderSearch, blanket: Blanket, near: Ints, masks: Bits) -> None:
+    """Put the blanket's families on the menus, and make its neighbourhood candidates."""
+    hidden, menu = len(masks) - 1, search.menu
+    itself = np.full(len(near), hidden)
+    search.propose(np.append(near, itself), np.append(itself, near), masks)
+    for child, parents in [*blanket.children.items(), (hidden, blanket.parents)]:
+        search.expand(child, menu.bit_of[[*parents, hidden], child].sum() | menu.required[child])
+
+
+def _with_fewest_parents(
+    search: OrderSearch, ordering: Ordering, rules: Rules, focus: Ints
+) -> Ordering:
+    """Turn the hidden variable's parents into children where that costs next to nothing.
+
+    The two graphs are then equivalent or nearly so, and a common cause is the plainer account.
+    """
+    hidden = len(ordering.masks) - 1
+    for parent in search.parents(ordering, hidden).tolist():
+        banned = rules.banned.copy()
+        banned[hidden] = ~ordering.masks[hidden] | search.menu.bit_of[parent, hidden]
+        turned = search.settle(ordering.ranks, rules._replace(banned=banned), focus, len(focus))
+        if turned.total > ordering.total - _ROOT_SLACK:
+            ordering = turned
+    return ordering

@@ -7,6 +7,7 @@ import numpy as np
 from confoundry.graphs.causal import Hidden
 from confoundry.scores.arrays import Flags
 from confoundry.search.confounders import Findings, PairSearch
+from confoundry.search.faint_children import add_faint_children
 from confoundry.search.hidden_causes import HiddenSearch, Proposal
 from confoundry.search.models import ModelScorer
 from confoundry.search.nominations import Nominations
@@ -38,10 +39,11 @@ class LatentSearch:
         findings = pairs.run(Findings(scorer.model(ordering, ()), {}), np.ones(n, bool))
 
         accepted: list[Proposal] = []
-        tried: set[tuple[int, ...]] = set()
+        failed: set[tuple[int, ...]] = set()
         rng = np.random.default_rng(problem.seed)
         while self.many_children and len(accepted) < n // 3 and not effort.spent():
-            proposal = HiddenSearch(scorer, findings.model, n, rng).best(nominations, tried)
+            hinted = nominations.pairs(findings.model.ordering)
+            proposal = HiddenSearch(scorer, findings.model, n, rng).best(hinted, failed)
             if proposal is None:
                 break
             accepted.append(proposal)
@@ -60,6 +62,7 @@ def _structure(
     arcs = scorer.search.arcs(model.ordering)
     hidden = []
     for v, proposal in enumerate(accepted, n):
+        add_faint_children(scorer, model, arcs, v, proposal.likeliest)
         children = np.flatnonzero(arcs[v])
         # A path through a hidden variable would show as the arc that the user forbade.
         parents = np.flatnonzero(arcs[:n, v] & ~forbidden[:, children].any(axis=1))

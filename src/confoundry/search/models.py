@@ -69,7 +69,7 @@ class ModelScorer:
 
     def keeping_apart(self, ordering: Ordering, pairs: tuple[Pair, ...]) -> Rules:
         """Rules that keep a pair's descendants from its parents, lest a detour count it twice."""
-        search, banned = self.search, np.zeros(len(ordering.masks), np.int64)
+        search, banned = self.search, self.search.free.banned.copy()
         for pair in pairs:
             below = search.descendants(ordering, pair[0]) | search.descendants(ordering, pair[1])
             for v in pair:

@@ -76,6 +76,7 @@ class OrderSearch:
         allowed[:n, :n], allowed[:n, n], allowed[n, :n] = self.allowed, parents, children
         precedes = self.free.precedes
         larger._adopt(columns, allowed, np.pad(precedes, (0, 1)) if len(precedes) else precedes)
+        larger.free.banned[:n] = self.free.banned
         larger.score = with_last_variable(self.score, columns)
         larger.menu = menus.with_spare_variable(self.menu)
         larger._scanned = np.append(self._scanned, -1)
@@ -115,14 +116,16 @@ class OrderSearch:
         """Improve an order until the menus hold every neighbour of the chosen parent sets."""
         focus = self.variables if focus is None else focus
         ranks = whole_ranks(ranks)
-        while True:
+        # Bounded, because a full menu can keep dropping the entries that it has just expanded.
+        for _ in range(_MAX_ROUNDS):
             self._seed += 1
             masks, scores, incomplete = improve(
                 self.menu, rules, ranks, _NO_PULLS, focus, n_kicks, self._seed
             )
             if not (incomplete and self.expand_wanted()):
-                return Ordering(ranks, masks, scores, float(scores.sum()))
+                break
             n_kicks = 0
+        return Ordering(ranks, masks, scores, float(scores.sum()))
 
     def parents(self, ordering: Ordering, child: int) -> Ints:
         return menus.members(self.menu, child, ordering.masks[child])

@@ -22,15 +22,15 @@ _SWEEPS = 3
 @kernel
 def orient_around(
     columns: Columns, menu: Menu, rules: Rules, start: Floats, around: Ints, anchors: Ints
-) -> tuple[Floats, Bits, Floats, float, float, bool]:
+) -> tuple[Floats, Bits, Floats, float, float]:
     """Turn each edge around the tied pair in turn, and keep the turns that raise the value.
 
     `around` lists the pair, earlier one first, then each edge at it as (member, neighbour).
     `anchors` lists the members that must end with a parent that the other lacks: without one, no
     data can tell the hidden cause from an arc out of that member.
 
-    Returns the ranks, masks, scores and value of the best such orientation, the best value of any,
-    and whether the menus lacked entries that it needed.
+    Returns the ranks, masks, scores and value of the best such orientation, and the best value
+    of any.
     """
     a, b = around[0], around[1]
     # Pairs of masks and the information under them, since most turns meet the same few.
@@ -38,13 +38,13 @@ def orient_around(
         np.zeros((len(around) * _SWEEPS, 2), np.int64),
         np.zeros(len(around) * _SWEEPS),
     )
-    n_seen, best_value, chosen_value, incomplete = 0, -np.inf, -np.inf, False
+    n_seen, best_value, chosen_value = 0, -np.inf, -np.inf
     best, chosen = start, (start, np.zeros(0, np.int64), start)
     turn = idle = 0
     n_edges = len(around) // 2 - 1
     while turn <= _SWEEPS * n_edges and idle < max(n_edges, 1):
-        ranks, masks, scores, lacking = _turn(menu, rules, best, around, turn)
-        turn, idle, incomplete = turn + 1, idle + (turn > 0), incomplete or lacking
+        ranks, masks, scores = _turn(menu, rules, best, around, turn)
+        turn, idle = turn + 1, idle + (turn > 0)
         if ranks[a] != ranks[b] and (rules.tied[a] == b or _ancestral(menu, masks, a, b)):
             continue
         known = 0
@@ -62,13 +62,13 @@ def orient_around(
             chosen, chosen_value = (ranks, masks, scores), value
         if value > best_value + 0.01:
             best, best_value, idle = ranks, value, 0
-    return chosen[0], chosen[1], chosen[2], chosen_value, best_value, incomplete
+    return chosen[0], chosen[1], chosen[2], chosen_value, best_value
 
 
 @kernel
 def _turn(
     menu: Menu, rules: Rules, start: Floats, around: Ints, turn: int
-) -> tuple[Floats, Bits, Floats, bool]:
+) -> tuple[Floats, Bits, Floats]:
     """Turn 0 ties the pair; each later one reverses an edge at it."""
     ranks, pulls = start.copy(), np.zeros(2, np.int64)
     edge = 0 if turn == 0 else 2 + 2 * ((turn - 1) % (len(around) // 2 - 1))
@@ -79,9 +79,9 @@ def _turn(
     banned = rules.banned[second]
     rules.banned[second] |= menu.bit_of[first, second] & ~menu.required[second]
     focus, n_kicks = (around, _KICKS) if turn == 0 else (pulls, 0)
-    masks, scores, incomplete = improve(menu, rules, ranks, pulls, focus, n_kicks, turn)
+    masks, scores, _ = improve(menu, rules, ranks, pulls, focus, n_kicks, turn)
     rules.banned[second] = banned
-    return ranks, masks, scores, incomplete
+    return ranks, masks, scores
 
 
 @kernel

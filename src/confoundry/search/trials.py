@@ -12,9 +12,8 @@ from confoundry.search.orders import Ordering, whole_ranks
 from confoundry.search.ties import orient_around
 
 # How many nats behind an orientation's rough value may be, and still earn the real fits.
-_SHORTLIST_SLACK = 10.0
+_SHORTLIST_SLACK = 5.0
 _RIVAL_KICKS = 12
-_MENU_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,29 +33,24 @@ class Trials:
         arcs = self._search.arcs(model.ordering)
         self._joined = arcs | arcs.T
         # Only the model's own edges may be used: any other would be a detour round the pair.
-        self._banned = ~(self._search.menu.bit_of * self._joined).sum(axis=0)
+        self._banned = (
+            ~(self._search.menu.bit_of * self._joined).sum(axis=0) | self._search.free.banned
+        )
         self._ranks = whole_ranks(model.ordering.ranks)
         self._oriented: dict[Pair, Ordering | None] = {}
 
     def shortlist(self, pairs: list[Pair]) -> list[Pair]:
         """Those of `pairs` that deserve a verdict. They are oriented side by side."""
-        waiting, effort = (
-            [pair for pair in pairs if pair not in self._oriented],
-            self._search.effort,
-        )
-        lacking: set[Pair] = set()
+        search, waiting = self._search, [pair for pair in pairs if pair not in self._oriented]
 
         def orient(batch: range) -> None:
             for pair in waiting[batch.start : batch.stop]:
-                if not effort.spent() and self._orient(pair):
-                    lacking.add(pair)
+                if not search.effort.spent():
+                    self._oriented[pair] = self._orient(pair)
 
-        for _ in range(_MENU_ROUNDS):
-            effort.in_batches(orient, range(len(waiting)), 40 * self._search.columns.n_rows)
-            if not (lacking and self._search.expand_wanted()):
-                break
-            waiting = sorted(lacking)
-            lacking.clear()
+        if waiting:
+            search.effort.in_batches(orient, range(len(waiting)), 40 * search.columns.n_rows)
+            search.expand_wanted()
         return [pair for pair in pairs if self._oriented.get(pair) is not None]
 
     def verdict(self, pair: Pair, floor: float) -> Verdict | None:
@@ -105,8 +99,8 @@ class Trials:
     def _others(self, pair: Pair) -> tuple[Pair, ...]:
         return tuple(other for other in self.model.pairs if other != pair)
 
-    def _orient(self, pair: Pair) -> bool:
-        """Store the pair's orientation if it is promising. Say whether the menus fell short."""
+    def _orient(self, pair: Pair) -> Ordering | None:
+        """The best orientation around the pair, if it is promising."""
         search, bit_of = self._search, self._search.menu.bit_of
         a, b = pair if self._ranks[pair[0]] < self._ranks[pair[1]] else pair[::-1]
         banned, tied = self._banned.copy(), search.variables.copy()
@@ -120,13 +114,12 @@ class Trials:
             for other in self._joined[v].nonzero()[0].tolist():
                 around += [v, other] if other not in pair else []
         rules = Rules(precedes, banned, tied)
-        ranks, masks, scores, value, best_value, lacking = orient_around(
+        ranks, masks, scores, value, best_value = orient_around(
             search.columns, search.menu, rules, self._ranks, np.array(around), self._anchors(pair)
         )
         bar = best_value if pair in self.model.pairs else max(best_value, self.model.ordering.total)
         promising = value > bar - _SHORTLIST_SLACK
-        self._oriented[pair] = Ordering(ranks, masks, scores, scores.sum()) if promising else None
-        return bool(lacking)
+        return Ordering(ranks, masks, scores, scores.sum()) if promising else None
 
     def _anchors(self, pair: Pair) -> Ints:
         """A member needs no parent of its own if it has a partner, or may not cause the other."""

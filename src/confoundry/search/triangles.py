@@ -38,12 +38,14 @@ class TriangleSearch:
         self,
         problem: Problem,
         alpha: float,
+        collider_alpha: float,
         max_separator: int,
         both_sides: bool,
         restore_arcs: bool,
     ) -> None:
         self._problem, self._tests = problem, IndependenceTests(problem.columns)
-        self._critical = -NormalDist().inv_cdf(alpha)
+        self._independent_below = -NormalDist().inv_cdf(alpha)
+        self._dependent_above = -NormalDist().inv_cdf(collider_alpha)
         self._max_separator = max_separator
         self._both_sides, self._restore_arcs = both_sides, restore_arcs
 
@@ -87,7 +89,7 @@ class TriangleSearch:
         dependence, given = self._tests.dependence, frozenset[int]()
         options = list(members((near[c] | near[b]) & ~(1 << a | 1 << b | 1 << c)))
         current = dependence(c, b, given)
-        while current > self._critical:
+        while current > self._independent_below:
             if len(given) == self._max_separator or len(given) == len(options):
                 return None
             lowest, best = min(
@@ -97,7 +99,7 @@ class TriangleSearch:
                 return None
             current, given = lowest, given | {best}
         strength = dependence(c, b, given | {a})
-        return strength if strength > self._critical + _MARGIN else None
+        return strength if strength > self._dependent_above else None
 
     def _rewrite(self, arcs: Flags, pattern: _Pattern) -> None:
         c, a, b, d = pattern.c, pattern.a, pattern.b, pattern.d
@@ -118,6 +120,3 @@ class TriangleSearch:
                 topological_order(rows_as_sets((arcs | precedence(constraints)).T))
             except CycleError:
                 arcs[child, parent], arcs[parent, child] = True, False
-
-
-_MARGIN = 0.0
