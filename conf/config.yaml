@@ -5,7 +5,7 @@ defaults:
 
 # The grid: every combination of these lists, `repeats` times.
 networks: [child, alarm, insurance]  # bundled names, or paths of BIF files
-mechanisms: [redraw]                 # redraw, mixture, hide
+mechanisms: [redraw]                 # redraw, mixture, logistic, hide
 latents: [3]                         # hidden variables in each model
 states: [2]                          # states of each added confounder
 rows: [1000, 5000, 10000, 20000]

@@ -33,7 +33,7 @@ def test_every_experiment_is_valid(name):
     [
         ("networks=[alarn]", "alarm"),
         ("networks=[toys.py]", "as a BIF file"),
-        ("mechanisms=[redrew]", "redraw, mixture, hide"),
+        ("mechanisms=[redrew]", "redraw, mixture, logistic, hide"),
         ("methods=[fic]", "Did you mean 'fci'"),
         ("methods=[]", "methods is empty"),
         ("method=fci", "methods=[fci]"),

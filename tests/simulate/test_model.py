@@ -14,7 +14,7 @@ from confoundry.simulate.model import ModelSpec, build_model
 from confoundry.simulate.sampling import sample, sample_complete
 
 load = cache(load_network)
-GRID = list(product(["child", "alarm", "insurance"], ["redraw", "mixture"]))
+GRID = list(product(["child", "alarm", "insurance"], ["redraw", "mixture", "logistic"]))
 
 
 def model_of(network, *args, **settings):
@@ -103,9 +103,11 @@ def test_unrestricted_confounders_take_any_pair_that_is_not_adjacent():
         ({"latents": 9}, "largest count found is [1-3]"),
         ({"latents": 21, "restricted": False}, "largest count found is 20"),
         ({"latents": 3, "mechanism": "hide"}, "largest count is 2"),
-        ({"mechanism": "redrew"}, "redraw, mixture, hide"),
+        ({"mechanism": "redrew"}, "redraw, mixture, logistic, hide"),
         ({"latents": -1}, "latents must"),
         ({"states": 1}, "states must"),
+        ({"logistic_smoothing": 2}, "logistic_smoothing must"),
+        ({"logistic_scale": -1}, "logistic_scale must"),
         ({"mixture_weight": 2}, "mixture_weight must"),
     ],
 )

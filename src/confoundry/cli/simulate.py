@@ -17,6 +17,8 @@ _SETTINGS = {
     "redraw_concentration": "Dirichlet parameter of a redrawn row",
     "mixture_concentration": "Dirichlet parameter of the confounder's row in a mixture",
     "mixture_weight": "the confounder's share in a mixture",
+    "logistic_smoothing": "the uniform row's share before a logistic tilt",
+    "logistic_scale": "standard deviation of the log-weights of a logistic tilt",
     "min_information": "least information between a confounder's children, in nats",
     "max_redraws": "draws that a pair gets to reach it",
 }

@@ -27,9 +27,19 @@ def mixture(table: Probabilities, spec: ModelSpec, rng: np.random.Generator) -> 
     return (1 - spec.mixture_weight) * table[..., None, :] + spec.mixture_weight * own
 
 
+def logistic(table: Probabilities, spec: ModelSpec, rng: np.random.Generator) -> Probabilities:
+    """Tilt the old row by log-normal weights: the confounder shifts the child's log-odds."""
+    n_values = table.shape[-1]
+    # No weight could move a probability of zero.
+    smoothed = (1 - spec.logistic_smoothing) * table + spec.logistic_smoothing / n_values
+    tilted = smoothed[..., None, :] * rng.lognormal(0, spec.logistic_scale, (spec.states, n_values))
+    return tilted / tilted.sum(axis=-1, keepdims=True)
+
+
 REWRITES: dict[str, Callable[[Probabilities, ModelSpec, np.random.Generator], Probabilities]] = {
     "redraw": redraw,
     "mixture": mixture,
+    "logistic": logistic,
 }
 HIDE = "hide"
 MECHANISMS = (*REWRITES, HIDE)

@@ -26,6 +26,8 @@ class ModelSpec:
         The Dirichlet parameters of a confounder's marginal and of its children's new rows.
     mixture_weight
         The share of a child's row that the confounder decides under `mixture`.
+    logistic_smoothing, logistic_scale
+        Under `logistic`, the uniform row's share and the standard deviation of the log-weights.
     min_information, max_redraws
         The floor in nats on I(A; B | their observed parents), and the draws that a pair gets.
     """
@@ -41,6 +43,8 @@ class ModelSpec:
     redraw_concentration: float = 0.5
     mixture_concentration: float = 0.3
     mixture_weight: float = 0.5
+    logistic_smoothing: float = 0.1
+    logistic_scale: float = 2.0
     min_information: float = 0.02
     max_redraws: int = 20
 
@@ -50,6 +54,8 @@ class ModelSpec:
         self._check("states", Integral, 2, MAX_STATES)
         self._check("max_redraws", Integral, 1, math.inf)
         self._check("mixture_weight", Real, 0, 1)
+        self._check("logistic_smoothing", Real, 0, 1)
+        self._check("logistic_scale", Real, 0, 50)
         self._check("min_information", Real, 0, math.inf)
         for name in ("latent_concentration", "redraw_concentration", "mixture_concentration"):
             self._check(name, Real, 0.001, 1_000_000)

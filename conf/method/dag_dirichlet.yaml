@@ -1,0 +1,3 @@
+# The DAG search under the Dirichlet score.
+base: dag
+score: dirichlet

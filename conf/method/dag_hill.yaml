@@ -1,0 +1,3 @@
+# The DAG search by hill climbing instead of over orders.
+base: dag
+search: hill

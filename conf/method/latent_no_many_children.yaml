@@ -1,0 +1,3 @@
+# The latent method with confounders of two children only.
+base: latent
+many_children: false

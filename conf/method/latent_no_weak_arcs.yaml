@@ -1,0 +1,3 @@
+# The latent method without its search for weak arcs.
+base: latent
+weak_arcs: false
