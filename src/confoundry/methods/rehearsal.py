@@ -11,6 +11,7 @@ from confoundry.scores.canonical import canonical_form
 from confoundry.scores.columns import make_columns
 from confoundry.scores.counting import count_extensions
 from confoundry.scores.jit import CompileNotice
+from confoundry.scores.pair import PairScore
 from confoundry.search.blanks import fill_blanks
 from confoundry.search.effort import Effort
 from confoundry.search.latents import LatentSearch
@@ -28,7 +29,9 @@ def rehearse() -> None:
         columns = make_columns(codes, canonical.n_states)
         problem = Problem(columns, Constraints.none(len(codes)), effort, 0)
         LatentSearch(1.0, 1.0, weak_arcs=True, many_children=True).run(problem)
-        # The toy has no weak arc, and no triangle is tested.
+        # Kernels that a search need not reach.
+        pair = PairScore(columns, np.array([0]), np.array([1]))
+        _ = pair.against_arcs, pair.gain, pair.n_states
         offer_entry(empty_menu(1), 0, 0, 0.0)
         count_extensions(columns, np.arange(1), np.arange(1))
 

@@ -1,6 +1,6 @@
 """The score-based method of Gonzales and Valizadeh."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from confoundry.methods.dag import Dag
 from confoundry.methods.score_based import check_choice, check_number
@@ -51,4 +51,15 @@ class Triangle(Dag):
             self.both_sides,
             self.restore_arcs,
         )
-        return triangles.run(super().search_structure(problem).arcs)
+        arcs = super().search_structure(problem).arcs
+        forbidden = problem.constraints.forbidden
+        barred = forbidden & forbidden.T
+        if not barred.any():
+            return triangles.run(arcs)
+        # A confounder shows only as an edge, so a pair that is forbidden both ways may hold one in
+        # a second search. The edges of such pairs that no confounder explains are then removed.
+        relaxed = replace(problem.constraints, forbidden=forbidden & ~barred)
+        found = triangles.run(super().search_structure(replace(problem, constraints=relaxed)).arcs)
+        if any(barred[variable.children] for variable in found.hidden):
+            return replace(found, arcs=found.arcs & ~barred)
+        return triangles.run(arcs)

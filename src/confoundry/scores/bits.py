@@ -4,9 +4,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from confoundry.scores.jit import inner
+from confoundry.scores.jit import inner, intrinsic
 
 
 @intrinsic

@@ -14,6 +14,8 @@ from confoundry.scores.bits import scramble
 from confoundry.scores.jit import kernel
 
 _REFINEMENTS = 2
+_MAX_CHOICES = 4
+_MAX_CHOICE_CELLS = 500_000_000
 _CLUSTERING_BITS = 32
 
 
@@ -34,7 +36,7 @@ def canonical_form(table: Table) -> Canonical:
     counts = np.zeros(starts[-1], np.int64)
     _sum_by_state(codes, starts, np.ones(table.n_rows, np.int64), counts)
     counts[starts[:-1]] = -counts[starts[:-1]]
-    colours, row_colours = _refine_colours(codes, starts, owner, counts)
+    colours, row_colours = _distinct_colours(codes, starts, owner, counts, table.names)
 
     by_frequency = np.lexsort((colours, -counts, owner))
     recode = np.empty(len(counts), np.int16)
@@ -58,9 +60,36 @@ def canonical_form(table: Table) -> Canonical:
     return Canonical(result, n_states[source], source)
 
 
-def _refine_colours(codes: Codes, starts: Ints, owner: Ints, counts: Ints) -> tuple[Ints, Ints]:
+def _distinct_colours(
+    codes: Codes, starts: Ints, owner: Ints, counts: Ints, names: tuple[str, ...]
+) -> tuple[Ints, Ints]:
+    """Colours that differ between the states of a variable, short of an exact symmetry.
+
+    Evenly filled states, such as quantile bins, all start alike. Each is then singled out in turn,
+    and the choice that gives the least hash stands.
+    """
+    colours, row_colours = _refine_colours(codes, starts, owner, counts, counts)
+    states = np.flatnonzero(counts > 0)
+    for _ in range(_MAX_CHOICES):
+        ranked = states[np.lexsort((colours[states], owner[states]))]
+        tied = ranked[1:][(np.diff(colours[ranked]) == 0) & (np.diff(owner[ranked]) == 0)]
+        if len(tied) == 0:
+            break
+        first = min(tied.tolist(), key=lambda state: (names[owner[state]], colours[state]))
+        alike = np.flatnonzero((owner == owner[first]) & (colours == colours[first]))
+        if len(alike) * codes.size > _MAX_CHOICE_CELLS:
+            break
+        marked = (colours + (np.arange(len(colours)) == state) for state in alike)
+        options = (_refine_colours(codes, starts, owner, counts, start) for start in marked)
+        colours, row_colours = min(options, key=lambda option: option[1].sum())
+    return colours, row_colours
+
+
+def _refine_colours(
+    codes: Codes, starts: Ints, owner: Ints, counts: Ints, colours: Ints
+) -> tuple[Ints, Ints]:
     """Hash each state by the rows that it occurs in, and each row by its states."""
-    colours = counts.copy()
+    colours = colours.copy()
     row_colours = np.zeros(codes.shape[1], np.int64)
     for _ in range(_REFINEMENTS):
         _scramble_all(colours)

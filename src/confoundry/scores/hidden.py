@@ -13,12 +13,13 @@ from confoundry.scores.lanes import LANES
 from confoundry.scores.mixture import Mixture, fit_mixture, lay_out, random_posterior
 
 _EM_STEPS = 40
+_FIXED_WORK = 3000
 _EM_TOLERANCE = 0.2
 
 
 @dataclass(frozen=True)
 class Blanket:
-    """The parents of a hidden variable, and each of its children with that child's other parents."""
+    """The parents of a hidden variable, and its children, each with its other parents."""
 
     parents: tuple[int, ...]
     children: dict[int, tuple[int, ...]]
@@ -40,7 +41,7 @@ class Blanket:
 
 @dataclass(frozen=True, eq=False)
 class HiddenFit:
-    """`score` bounds the log marginal likelihood of the children from below, before arcs are paid."""
+    """`score` is a lower bound on the children's log marginal likelihood."""
 
     mixture: Mixture
     score: float
@@ -65,6 +66,16 @@ class HiddenScore:
             tables.append((groups * width + codes[variables.searchsorted(child)], n_rows, width))
         self._shapes = [table[1:] for table in tables]
         self._factors = lay_out(sizes.astype(float), tables, configurations(blanket.parents)[0])
+
+    @property
+    def n_cells(self) -> int:
+        """The cells of the children's tables, for one hidden state."""
+        return int(self._factors.row_starts[-1])
+
+    @property
+    def work(self) -> int:
+        """Roughly what one fit costs. Unlike a time, it is the same on every machine."""
+        return _FIXED_WORK + self._factors.cells.size + 4 * self.n_cells
 
     def fit(self, n_states: int, seed: int, near: Codes | None = None) -> HiddenFit:
         """Fit from a random start, or from one that leans towards the values `near`."""

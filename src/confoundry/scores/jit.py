@@ -12,46 +12,53 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending
 from numba.core import event
-from numba.extending import register_jitable
 
 from confoundry.cache_folder import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger("confoundry")
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_CONFIG: Any = numba.config
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def _source_digest() -> str:
     digest = hashlib.sha256()
-    for path in sorted(Path(__file__).parents[1].glob("s[ce]*/*.py")):  # scores and search
+    package = Path(__file__).parents[1]
+    for path in sorted([*package.glob("scores/*.py"), *package.glob("search/*.py")]):
         source = path.read_bytes()
         if b"@kernel" in source or b"@intrinsic" in source or b"@inner" in source:
             digest.update(source)
     return digest.hexdigest()[:16]
 
 
-_FOLDER = Path(numba.config.CACHE_DIR or cache_folder()) / f"compiled-{_source_digest()}"
+_FOLDER = Path(_CONFIG.CACHE_DIR or cache_folder()) / f"compiled-{_source_digest()}"
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, or that allocates. It runs without the GIL."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_FOLDER)
-    compiled = numba.njit(nogil=True, _nrt=True, **_OPTIONS)(function)
+    users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
+    compiled = numba.njit(nogil=True, **_OPTIONS | {"_nrt": True})(function)
     try:
         compiled.enable_caching()
     except RuntimeError:
         _log.debug("No folder is writable, so %s is compiled in each process.", function.__name__)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        _CONFIG.CACHE_DIR = users_folder
     return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
     """Compile a function into the kernels that call it. It may not allocate, so it can skip
     reference counting, which would cost more than its work."""
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, extending.register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+def intrinsic(generator: Callable[..., Any]) -> Callable[..., int]:
+    """Define an operation in LLVM. Callers leave out the generator's first argument."""
+    return cast(Callable[..., int], extending.intrinsic(generator))
 
 
 class CompileNotice(event.Listener):

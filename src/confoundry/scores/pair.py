@@ -27,6 +27,7 @@ from confoundry.scores.pair_table import (
 _MAX_STATES = 5
 _MAX_COUPLED_CELLS = 1_000_000
 _EM_STEPS = 80
+_MAX_EM_STEPS = 1500
 _EM_TOLERANCE = 0.05
 # Prior variances of a parameter. A hidden state is seen only dimly, so its parameters cost less.
 _SHARED_VARIANCE = 1.0
@@ -91,8 +92,10 @@ class PairScore:
     def _likelihood_gain(self, n_states: int) -> float:
         if n_states not in self._likelihood_gains:
             factors, apart = self._factors
+            # With more rows, the same distance from the maximum costs more nats.
+            max_steps = min(_EM_STEPS + int(factors.weights.sum()) // 250, _MAX_EM_STEPS)
             start = random_posterior(factors, n_states, n_states)
-            mixture = fit_mixture(factors, start, n_states, _EM_STEPS, _EM_TOLERANCE)
+            mixture = fit_mixture(factors, start, n_states, max_steps, _EM_TOLERANCE)
             self._likelihood_gains[n_states] = mixture.likelihood - apart
         return self._likelihood_gains[n_states]
 
@@ -140,7 +143,7 @@ def _table_cost(counts: Floats) -> float:
 
 @kernel
 def _cost(information: Floats, variance: float) -> float:
-    """Laplace's price of parameters with this information on each; those that no row meets are free.
+    """Laplace's price of parameters with this information on each. Unseen ones are free.
 
     The second term takes back the half nat that fitting a parameter gains by chance.
     """

@@ -60,6 +60,7 @@ class BlanketClimber:
         self._search, self._drafter, self._rng = scorer.search, drafter, rng
         ordering = model.ordering
         self._scores = ordering.scores
+        self.work = 0
         self._pair_gains = {
             pair: scorer.model(ordering, (pair,)).total - ordering.total for pair in model.pairs
         }
@@ -121,6 +122,7 @@ class BlanketClimber:
     ) -> Candidate:
         search, blanket = self._search, draft.blanket
         fit = score.fit(n_states, int(self._rng.integers(2**20)), near)
+        self.work += score.work
         n_arcs = len(blanket.parents) + sum(len(own) + 1 for own in blanket.children.values())
         gain = fit.score - n_arcs * search.score.arc_cost
         for v, own in draft.lifted.items():

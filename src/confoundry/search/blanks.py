@@ -57,7 +57,10 @@ def fill_blanks(codes: Codes, n_states: Ints, effort: Effort, seed: int) -> Code
         for _ in range(_SWEEPS):
             for start in range(0, len(blanks), _BLANKS_PER_CALL):
                 _redraw(
-                    tables, codes, blanks[start : start + _BLANKS_PER_CALL], rng.integers(2**62)
+                    tables,
+                    codes,
+                    blanks[start : start + _BLANKS_PER_CALL],
+                    int(rng.integers(2**62)),
                 )
     return codes
 
@@ -68,10 +71,13 @@ def _empty_tables(arcs: Flags, n_states: Ints) -> _Tables:
         if sizes[child] * n_states[parent] <= _MAX_TABLE_CELLS:
             strides[child, parent] = sizes[child]
             sizes[child] *= n_states[parent]
-    lists = []
-    for matrix in (strides, strides.T):
-        lists += [np.append(0, (matrix > 0).sum(axis=1).cumsum()), matrix.nonzero()[1].copy()]
-    return _Tables(n_states, np.append(0, sizes.cumsum()), strides, *lists, np.zeros(sizes.sum()))
+    starts, counts = np.append(0, sizes.cumsum()), np.zeros(sizes.sum())
+    return _Tables(n_states, starts, strides, *_listed(strides), *_listed(strides.T), counts)
+
+
+def _listed(matrix: Ints) -> tuple[Ints, Ints]:
+    """Where each row's entries start, and the columns of all non-zero entries."""
+    return np.append(0, (matrix > 0).sum(axis=1).cumsum()), matrix.nonzero()[1].copy()
 
 
 @inner

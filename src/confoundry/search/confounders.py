@@ -85,6 +85,8 @@ class PairSearch:
         if verdict is None:
             if pair in model.pairs:
                 self._move_to(trials.best_without(pair, model.ordering))
+            elif (chain := trials.as_chain(pair)) is not None:
+                self._try_chain(chain)
             return -np.inf
         if verdict.evidence > -_UNDECIDED_WITHIN:
             self._evidence[pair] = verdict.evidence
@@ -95,6 +97,17 @@ class PairSearch:
         if pair in model.pairs or verdict.without.total > model.total + 0.5:
             self._move_to(verdict.without)
         return -np.inf
+
+    def _try_chain(self, chain: Model) -> None:
+        """Adopt a chain that gains, then let each of its links stand trial."""
+        model = self._trials.model
+        links = [pair for pair in chain.pairs if pair not in model.pairs]
+        gain = chain.total - model.total
+        if gain >= self._min_evidence and all(self._eligible[pair] for pair in links):
+            self._move_to(chain)
+            self._evidence |= dict.fromkeys(links, gain)
+            for pair in links:
+                self._try(pair, accept=True)
 
     def _move_to(self, model: Model) -> None:
         self._trials = Trials(self._scorer, model)

@@ -70,7 +70,7 @@ class Drafter:
         yield from self.removals(draft, v)
 
     def removals(self, draft: Draft, v: int) -> Iterator[Draft]:
-        """The drafts in which v is no child: left as in the DAG, above the children, or a parent."""
+        """The drafts in which v is no child: as in the DAG, above the children, or a parent."""
         parents, children, lifted = self._apart(draft, v)
 
         def with_arcs(into: Flags) -> Blanket:

@@ -30,9 +30,15 @@ class Effort:
     def __enter__(self) -> "Effort":
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if self._pool is not None:
             self._pool.shutdown(cancel_futures=True)
+        # Ctrl-C as a kernel returns comes out of Numba wrapped in one or more SystemErrors.
+        cause = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if cause is not error and isinstance(cause, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
 
     def spent(self) -> bool:
         """Whether time is up. Ask only when there is work left to skip."""

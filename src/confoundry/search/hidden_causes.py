@@ -15,6 +15,7 @@ from confoundry.scores.arrays import Bits, Codes, Flags, Floats, Ints
 from confoundry.scores.hidden import Blanket
 from confoundry.search.blankets import BlanketClimber, Candidate, merit
 from confoundry.search.drafts import Draft, Drafter
+from confoundry.search.explanations import best_plainer_gain, has_a_stranger
 from confoundry.search.models import Model, ModelScorer
 from confoundry.search.moves import Rules
 from confoundry.search.orders import Ordering, OrderSearch
@@ -27,6 +28,8 @@ _TRIANGLE_SLACK = 25.0
 _SLACK_PER_MEMBER = 20.0
 _ROOT_SLACK = 10.0
 _ROUNDS = 5
+# A dense graph has patches everywhere. Fruitless ones may take this much work for a table cell.
+_WORK_PER_CELL = 150
 _KICKS_PER_VARIABLE = 3
 
 
@@ -55,18 +58,22 @@ class HiddenSearch:
         self._drafter = Drafter(scorer.search.arcs(model.ordering), self._joined, self._observed)
         self._climber = BlanketClimber(scorer, model, self._drafter, rng)
 
-    def best(self, hinted: Flags, failed: set[tuple[int, ...]]) -> Proposal | None:
-        """The best proposal from the patches not in `failed`, to which it adds those that fail."""
+    def best(self, hinted: Flags, failed: dict[tuple[int, ...], int]) -> Proposal | None:
+        """The best proposal from the patches not in `failed`, which keeps each failure's work."""
         observed, effort = self._observed & self._observed[:, None], self._search.effort
         patches = dense_patches(self._joined & observed, hinted & observed)
-        patches, proposals = [patch for patch in patches if patch not in failed], []
+        patches = sorted((patch for patch in patches if patch not in failed), key=len, reverse=True)
+        proposals: list[Proposal] = []
+        allowance = _WORK_PER_CELL * self._search.columns.codes.size
         for done, patch in enumerate(patches):
-            if effort.spent():
+            if effort.spent() or sum(failed.values()) > allowance:
                 break
+            if any(proposal.blanket.children.keys() >= set(patch) for proposal in proposals):
+                continue
             effort.report("looking for larger hidden variables", done / len(patches))
-            proposal = self._propose(patch)
-            if proposal is None or proposal.evidence < _MIN_EVIDENCE:
-                failed.add(patch)
+            before, proposal = self._climber.work, self._propose(patch)
+            if proposal is None or proposal.evidence < _MIN_EVIDENCE or effort.cut_short:
+                failed[patch] = self._climber.work - before
             else:
                 proposals.append(proposal)
         return max(proposals, key=lambda one: merit(one.evidence, one.blanket), default=None)
@@ -77,9 +84,17 @@ class HiddenSearch:
         whole = max(fits, key=lambda candidate: candidate.merit)
         if len(patch) == 3 and whole.gain < -_TRIANGLE_SLACK:
             return None
+        if whole.score.n_cells > self._search.columns.n_rows:
+            return None
         starts = dict.fromkeys([whole, climber.trimmed(whole)])
         best = max(map(climber.climb, starts), key=lambda candidate: candidate.merit)
-        return self._refine(best) if best.gain > -_SLACK_PER_MEMBER * (len(patch) - 2) else None
+        proposal = self._refine(best) if best.gain > -_SLACK_PER_MEMBER * (len(patch) - 2) else None
+        if proposal is None or proposal.evidence < _MIN_EVIDENCE:
+            return None
+        if has_a_stranger(self._scorer, proposal.blanket):
+            return None
+        plainer = best_plainer_gain(self._scorer, self._model, proposal.blanket)
+        return replace(proposal, evidence=proposal.evidence - plainer)
 
     def _refine(self, candidate: Candidate) -> Proposal | None:
         """Structural EM: search with drawn values and refit, until that stops gaining."""

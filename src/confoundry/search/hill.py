@@ -41,9 +41,9 @@ class HillClimbing:
                     self._rescore(child)
 
         effort.in_batches(rescore, range(n), self._problem.columns.codes.size)
-        tabu: deque[tuple[int, int]] = deque(maxlen=_TABU_LENGTH)
+        tabu: deque[tuple[int, int]] = deque(maxlen=min(_TABU_LENGTH, n - 1))
         best, behind, idle = arcs.copy(), 0.0, 0
-        while idle < _PATIENCE and not effort.spent() and (move := self._best_move(tabu)):
+        while idle < _PATIENCE and not effort.spent() and (move := self._best_move(tabu, behind)):
             effort.report("climbing", idle / _PATIENCE)
             gain, toggles = move
             for parent, child in toggles:
@@ -68,14 +68,17 @@ class HillClimbing:
             self._gains[parent, child] = fewer - scores[-1]
 
     def _best_move(
-        self, tabu: deque[tuple[int, int]]
+        self, tabu: deque[tuple[int, int]], behind: float
     ) -> tuple[float, list[tuple[int, int]]] | None:
         """The best legal move: its gain, and the arcs that it toggles."""
         arcs, ancestors = self._arcs, ancestor_sets(self._before)
         # A move on b -> a stands for the reversal of a -> b where that arc is present.
         gains = self._gains + np.where(arcs, self._gains, 0.0).T
         for a, b in tabu:
-            gains[a, b] = gains[b, a] = -np.inf
+            for arc in (a, b), (b, a):
+                # A tabu move is still made if it beats the best DAG so far.
+                if gains[arc] <= behind + _TOLERANCE:
+                    gains[arc] = -np.inf
         while True:
             a, b = divmod(int(gains.argmax()), len(arcs))
             if gains[a, b] == -np.inf:

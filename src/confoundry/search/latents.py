@@ -39,7 +39,7 @@ class LatentSearch:
         findings = pairs.run(Findings(scorer.model(ordering, ()), {}), np.ones(n, bool))
 
         accepted: list[Proposal] = []
-        failed: set[tuple[int, ...]] = set()
+        failed: dict[tuple[int, ...], int] = {}
         rng = np.random.default_rng(problem.seed)
         while self.many_children and len(accepted) < n // 3 and not effort.spent():
             hinted = nominations.pairs(findings.model.ordering)
@@ -70,9 +70,9 @@ def _structure(
             arcs[parents[:, None], children] = True
             continue
         n_states = int(scorer.search.columns.n_states[v])
-        hidden.append(Hidden(tuple(children), tuple(parents), n_states, proposal.evidence))
+        hidden.append(Hidden(tuple(children), tuple(parents), n_states, float(proposal.evidence)))
     for pair in model.pairs:
-        n_states = scorer.pair(model.ordering, pair).n_states
-        hidden.append(Hidden(pair, (), n_states, findings.evidence[pair]))
+        fewest_states = scorer.pair(model.ordering, pair).n_states
+        hidden.append(Hidden(pair, (), fewest_states, float(findings.evidence[pair])))
     close_calls = tuple(pair for pair in findings.evidence if pair not in model.pairs)
     return Structure(arcs[:n, :n], tuple(hidden), close_calls)

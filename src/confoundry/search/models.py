@@ -25,7 +25,7 @@ class ModelScorer:
 
     def __init__(self, search: OrderSearch) -> None:
         self.search = search
-        self._pairs: dict[tuple[bytes, bytes], PairScore] = {}
+        self._pairs: dict[tuple[Pair, bytes, bytes], PairScore] = {}
         self._arcs: dict[tuple[bytes, int, int], float] = {}
 
     def on(self, search: OrderSearch) -> "ModelScorer":
@@ -35,17 +35,22 @@ class ModelScorer:
         return scorer
 
     def model(self, ordering: Ordering, pairs: tuple[Pair, ...]) -> Model:
-        gains = sum(self.pair(ordering, pair).gain for pair in pairs)
-        return Model(
-            ordering, pairs, ordering.total + gains - len(pairs) * self.search.score.arc_cost
-        )
+        """Pairs that share a variable are scored by the chain rule: each given the earlier ones."""
+        pairs, total = tuple(sorted(pairs)), ordering.total
+        for done, pair in enumerate(pairs):
+            scores = {self.pair(ordering, pair), self.pair(ordering, pair, pairs[:done])}
+            total += max(score.gain for score in scores) - self.search.score.arc_cost
+        return Model(ordering, pairs, total)
 
     def pair(self, ordering: Ordering, pair: Pair, others: tuple[Pair, ...] = ()) -> PairScore:
-        """The pair's score, with its partners in the pairs `others` counted as parents."""
-        first, second = (np.append(self.causes(ordering, v, others), v) for v in pair)
-        key = first.tobytes(), second.tobytes()
+        """The pair's score, given its partners in the pairs `others`."""
+        return self.pair_given(pair, *(self.causes(ordering, v, pair, others) for v in pair))
+
+    def pair_given(self, pair: Pair, first_parents: Ints, second_parents: Ints) -> PairScore:
+        key = pair, first_parents.tobytes(), second_parents.tobytes()
         if key not in self._pairs:
-            self._pairs[key] = PairScore(self.search.columns, first, second)
+            families = np.append(first_parents, pair[0]), np.append(second_parents, pair[1])
+            self._pairs[key] = PairScore(self.search.columns, *families)
         return self._pairs[key]
 
     def arc_gain(self, parents: Ints, cause: int, effect: int) -> float:
@@ -54,11 +59,14 @@ class ModelScorer:
             self._arcs[key] = ArcScore(self.search.columns, parents, cause, effect).gain
         return self._arcs[key]
 
-    def causes(self, ordering: Ordering, v: int, pairs: tuple[Pair, ...]) -> Ints:
-        """The parents of v, and its partners, who stand in for the hidden causes that they share."""
-        parents = self.search.parents(ordering, v)
-        partners = [a + b - v for a, b in pairs if v in (a, b)]
-        return np.append(parents, partners) if partners else parents
+    def causes(self, ordering: Ordering, v: int, pair: Pair, others: tuple[Pair, ...]) -> Ints:
+        """The parents of v, and each partner with its parents: they tell of the cause shared."""
+        causes = self.search.parents(ordering, v)
+        for partner in (a + b - v for a, b in others if v in (a, b)):
+            family = np.append(self.search.parents(ordering, partner), partner)
+            if pair[0] not in family and pair[1] not in family:
+                causes = np.union1d(causes, family)
+        return causes
 
     def skeleton(self, model: Model) -> Flags:
         """Which variables an arc or a hidden cause joins."""

@@ -43,11 +43,12 @@ class _Walk(NamedTuple):
 def improve(
     menu: Menu, rules: Rules, ranks: Floats, pulls: Ints, focus: Ints, n_kicks: int, seed: int
 ) -> tuple[Bits, Floats, bool]:
-    """Improve `ranks` in place around `focus`; return each variable's parents and their score.
+    """Improve `ranks` in place around `focus`; return each variable's parents and their score,
+    and whether any of those parent sets is still to be expanded.
 
     `pulls` holds pairs, flattened: the second of each is first brought before the first, or level
-    with it if they are tied. After a descent, each kick reverses a few arcs near one variable of the focus, descends again,
-    and is undone if that ends worse.
+    with it if they are tied. After a descent, each kick reverses a few arcs near one variable of
+    the focus, descends again, and is undone if that ends worse.
     """
     n = len(ranks)
     room = 2 * n + 2

@@ -40,7 +40,7 @@ class Nominations:
         search.effort.in_batches(test, stale, search.columns.codes.size)
         self._tested = ordering.masks
         # Descendants are associated with a variable whatever its parents.
-        below = np.array([search.descendants(ordering, v) for v in search.variables])
+        below = np.array([search.descendants(ordering, v) for v in search.variables.tolist()])
         statistics = np.where(below | ~self.testable, 0.0, self._statistics)
         strongest = np.sort(statistics, axis=1)[:, -min(_MOST_PER_VARIABLE, len(below)), None]
         nominated = (statistics > _STANDARD_DEVIATIONS) & (statistics >= strongest)

@@ -62,11 +62,29 @@ class Trials:
         with_pair = self._scorer.model(ordering, (*others, pair))
         if with_pair.total - self._scorer.model(self.model.ordering, others).total < floor:
             return None
+        if self._collider(ordering, pair) is not None:
+            return None
         against_arcs = self._against_arcs(ordering, pair, floor)
         if against_arcs < floor:
             return None
         without = self.best_without(pair, ordering)
         return Verdict(with_pair, without, min(with_pair.total - without.total, against_arcs))
+
+    def as_chain(self, pair: Pair) -> Model | None:
+        """The model with a <-> v <-> b in place of the pair, if a collider v joins the two.
+
+        Neither link need be found alone: each may be the other's only evidence.
+        """
+        search, ordering = self._search, self._oriented.get(pair)
+        middle = None if ordering is None else self._collider(ordering, pair)
+        if ordering is None or middle is None or pair in self.model.pairs:
+            return None
+        three, banned = np.array([*pair, middle]), ~ordering.masks
+        banned[three] |= search.menu.bit_of[np.ix_(three, three)].sum(axis=0)
+        banned &= ~search.menu.required
+        ordering = search.settle(ordering.ranks, search.free._replace(banned=banned), three)
+        links = {(min(v, middle), max(v, middle)) for v in pair}
+        return self._scorer.model(ordering, tuple({*self.model.pairs, *links}))
 
     def best_without(self, pair: Pair, ordering: Ordering) -> Model:
         """The present model less the pair, or a better one searched from `ordering`."""
@@ -92,9 +110,17 @@ class Trials:
             zip(score.against_arcs, (pair, pair[::-1]), strict=True)
         ):
             if self._search.allowed[cause, effect] and evidence >= floor:
-                arc = scorer.arc_gain(scorer.causes(ordering, effect, others), cause, effect)
+                arc = scorer.arc_gain(scorer.causes(ordering, effect, pair, others), cause, effect)
                 evidence = min(evidence, (margins + score.gain - arc) / 2)
         return evidence
+
+    def _collider(self, ordering: Ordering, pair: Pair) -> int | None:
+        """A shared parent that is all that makes the two dependent, and so is no parent."""
+        first, second = (self._search.parents(ordering, v) for v in pair)
+        for v in sorted(set(first.tolist()) & set(second.tolist())):
+            if self._scorer.pair_given(pair, first[first != v], second[second != v]).gain < 0:
+                return v
+        return None
 
     def _others(self, pair: Pair) -> tuple[Pair, ...]:
         return tuple(other for other in self.model.pairs if other != pair)
@@ -117,7 +143,9 @@ class Trials:
         ranks, masks, scores, value, best_value = orient_around(
             search.columns, search.menu, rules, self._ranks, np.array(around), self._anchors(pair)
         )
-        bar = best_value if pair in self.model.pairs else max(best_value, self.model.ordering.total)
+        # The rough value leaves out what the model's pairs add, so it cannot judge their members.
+        partnered = any(v in other for other in self.model.pairs for v in pair)
+        bar = best_value if partnered else max(best_value, self.model.ordering.total)
         promising = value > bar - _SHORTLIST_SLACK
         return Ordering(ranks, masks, scores, scores.sum()) if promising else None
 

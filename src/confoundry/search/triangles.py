@@ -108,11 +108,12 @@ class TriangleSearch:
         if d is not None:
             arcs[[a, d], [d, a]] &= constraints.required[[a, d], [d, a]]
         if self._restore_arcs:
-            for parent, child in [(c, a)] + [(d, b)] * (d is not None):
-                self._turn(arcs, parent, child)
+            self._turn(arcs, c, a)
+            if d is not None:
+                self._turn(arcs, d, b)
 
     def _turn(self, arcs: Flags, parent: int, child: int) -> None:
-        """Point the edge from `parent` to `child`, unless a cycle or knowledge stands in the way."""
+        """Point the edge from `parent` to `child`, unless a cycle or knowledge bars that."""
         constraints = self._problem.constraints
         if arcs[child, parent] and not constraints.forbidden[parent, child]:
             arcs[child, parent], arcs[parent, child] = False, True
