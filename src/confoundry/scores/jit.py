@@ -39,8 +39,9 @@ _FOLDER = Path(_CONFIG.CACHE_DIR or cache_folder()) / f"compiled-{_source_digest
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, or that allocates. It runs without the GIL."""
+    options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": True}
     users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
-    compiled = numba.njit(nogil=True, **_OPTIONS | {"_nrt": True})(function)
+    compiled = numba.njit(**options)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

@@ -8,11 +8,9 @@ from confoundry.graphs.causal import Pair
 from confoundry.scores.arrays import Flags
 from confoundry.search.models import Model, ModelScorer
 from confoundry.search.nominations import Nominations
-from confoundry.search.trials import Trials
+from confoundry.search.trials import UNDECIDED_WITHIN, Trials
 
 _MAX_PASSES = 4
-# An arc that is not this many nats ahead of a confounder leaves the pair undecided.
-_UNDECIDED_WITHIN = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +75,7 @@ class PairSearch:
         trials, model = self._trials, self._trials.model
         if self._search.effort.spent():
             return -np.inf
-        verdict = trials.verdict(pair, -_UNDECIDED_WITHIN)
+        verdict = trials.verdict(pair)
         if self._search.effort.cut_short:
             # A rival search that was stopped would flatter the pair.
             return -np.inf
@@ -88,7 +86,7 @@ class PairSearch:
             elif (chain := trials.as_chain(pair)) is not None:
                 self._try_chain(chain)
             return -np.inf
-        if verdict.evidence > -_UNDECIDED_WITHIN:
+        if verdict.evidence > -UNDECIDED_WITHIN:
             self._evidence[pair] = verdict.evidence
         if verdict.evidence >= self._min_evidence:
             if accept and (pair not in model.pairs or verdict.with_pair.total > model.total + 0.5):

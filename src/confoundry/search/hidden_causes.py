@@ -25,6 +25,7 @@ from confoundry.search.patches import dense_patches
 _MIN_EVIDENCE = 5.0
 # Ordinary networks are full of triangles: one is searched only if it starts this close to a win.
 _TRIANGLE_SLACK = 25.0
+_TRIANGLE_SLACK_A_ROW = 0.005
 _SLACK_PER_MEMBER = 20.0
 _ROOT_SLACK = 10.0
 _ROUNDS = 5
@@ -82,9 +83,10 @@ class HiddenSearch:
         climber = self._climber
         fits = (climber.with_best_states(climber.fit(d)) for d in self._drafter.from_patch(patch))
         whole = max(fits, key=lambda candidate: candidate.merit)
-        if len(patch) == 3 and whole.gain < -_TRIANGLE_SLACK:
+        n_rows = self._search.columns.n_rows
+        if len(patch) == 3 and whole.gain < -min(_TRIANGLE_SLACK, _TRIANGLE_SLACK_A_ROW * n_rows):
             return None
-        if whole.score.n_cells > self._search.columns.n_rows:
+        if whole.score.n_cells > n_rows:
             return None
         starts = dict.fromkeys([whole, climber.trimmed(whole)])
         best = max(map(climber.climb, starts), key=lambda candidate: candidate.merit)

@@ -15,7 +15,7 @@ from confoundry.scores.pair_table import conditional_information, pair_table
 from confoundry.search.menu import Menu, descendants, members
 from confoundry.search.moves import Rules, improve
 
-_KICKS = 6
+_KICKS = 2
 _SWEEPS = 3
 
 

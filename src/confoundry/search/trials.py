@@ -13,7 +13,9 @@ from confoundry.search.ties import orient_around
 
 # How many nats behind an orientation's rough value may be, and still earn the real fits.
 _SHORTLIST_SLACK = 5.0
-_RIVAL_KICKS = 12
+_RIVAL_KICKS = 8
+# A rival that is not this many nats ahead of a confounder leaves the pair undecided.
+UNDECIDED_WITHIN = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Trials:
         )
         self._ranks = whole_ranks(model.ordering.ranks)
         self._oriented: dict[Pair, Ordering | None] = {}
+        self._verdicts: dict[Pair, Verdict | None] = {}
 
     def shortlist(self, pairs: list[Pair]) -> list[Pair]:
         """Those of `pairs` that deserve a verdict. They are oriented side by side."""
@@ -53,19 +56,27 @@ class Trials:
             search.expand_wanted()
         return [pair for pair in pairs if self._oriented.get(pair) is not None]
 
-    def verdict(self, pair: Pair, floor: float) -> Verdict | None:
-        """None if the pair is not shortlisted, or a direct arc leaves it evidence under `floor`."""
+    def verdict(self, pair: Pair) -> Verdict | None:
+        """None if the pair is not shortlisted, or is clearly beaten before any rival is searched."""
+        if pair not in self._verdicts:
+            self._verdicts[pair] = self._verdict(pair)
+        return self._verdicts[pair]
+
+    def _verdict(self, pair: Pair) -> Verdict | None:
         ordering = self._oriented[pair] if self.shortlist([pair]) else None
         if ordering is None:
             return None
         others = self._others(pair)
         with_pair = self._scorer.model(ordering, (*others, pair))
-        if with_pair.total - self._scorer.model(self.model.ordering, others).total < floor:
+        if (
+            with_pair.total - self._scorer.model(self.model.ordering, others).total
+            < -UNDECIDED_WITHIN
+        ):
             return None
         if self._collider(ordering, pair) is not None:
             return None
-        against_arcs = self._against_arcs(ordering, pair, floor)
-        if against_arcs < floor:
+        against_arcs = self._against_arcs(ordering, pair)
+        if against_arcs < -UNDECIDED_WITHIN:
             return None
         without = self.best_without(pair, ordering)
         return Verdict(with_pair, without, min(with_pair.total - without.total, against_arcs))
@@ -98,7 +109,7 @@ class Trials:
             rivals.append(scorer.model(search.settle(ranks, rules, focus, _RIVAL_KICKS), others))
         return max(rivals, key=lambda rival: rival.total)
 
-    def _against_arcs(self, ordering: Ordering, pair: Pair, floor: float) -> float:
+    def _against_arcs(self, ordering: Ordering, pair: Pair) -> float:
         """The weaker of the cases against the two direct arcs, where knowledge allows them.
 
         Each case is the mean of two estimates of one log-likelihood ratio: from the margins alone,
@@ -109,7 +120,7 @@ class Trials:
         for margins, (cause, effect) in sorted(
             zip(score.against_arcs, (pair, pair[::-1]), strict=True)
         ):
-            if self._search.allowed[cause, effect] and evidence >= floor:
+            if self._search.allowed[cause, effect] and evidence >= -UNDECIDED_WITHIN:
                 arc = scorer.arc_gain(scorer.causes(ordering, effect, pair, others), cause, effect)
                 evidence = min(evidence, (margins + score.gain - arc) / 2)
         return evidence
