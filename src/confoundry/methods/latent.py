@@ -22,7 +22,7 @@ class Latent(ScoreBased):
     weak_arcs
         Also look for arcs too weak to pay for a full probability table.
     many_children
-        Also look for hidden variables with three or more children, or with parents.
+        Also look for hidden variables with three or more children, which may have parents.
     """
 
     penalty: float = 1.0

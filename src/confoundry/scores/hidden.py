@@ -30,8 +30,8 @@ class Blanket:
 
     @property
     def is_identifiable(self) -> bool:
-        """Whether it is more than a confounded pair or a stop along an arc."""
-        return len(self.children) >= 2 and len(self.children) + len(self.parents) >= 3
+        """With fewer children it is a pair or, given parents, a way to share parameters."""
+        return len(self.children) >= 3
 
     def replaces(self, pair: tuple[int, int]) -> bool:
         """Whether the hidden variable would stand between the two, as their cause or on a path."""
@@ -68,14 +68,9 @@ class HiddenScore:
         self._factors = lay_out(sizes.astype(float), tables, configurations(blanket.parents)[0])
 
     @property
-    def n_cells(self) -> int:
-        """The cells of the children's tables, for one hidden state."""
-        return int(self._factors.row_starts[-1])
-
-    @property
     def work(self) -> int:
         """Roughly what one fit costs. Unlike a time, it is the same on every machine."""
-        return _FIXED_WORK + self._factors.cells.size + 4 * self.n_cells
+        return _FIXED_WORK + self._factors.cells.size + 4 * int(self._factors.row_starts[-1])
 
     def fit(self, n_states: int, seed: int, near: Codes | None = None) -> HiddenFit:
         """Fit from a random start, or from one that leans towards the values `near`."""

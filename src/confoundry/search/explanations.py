@@ -4,6 +4,7 @@ With enough states it can imitate almost anything, and may win only by sharing p
 therefore held against the two things that it imitates best.
 """
 
+from collections.abc import Iterable
 from itertools import product
 
 import numpy as np
@@ -17,6 +18,7 @@ from confoundry.search.models import Model, ModelScorer
 
 # In standard deviations.
 _CLEAR, _ABSENT = 8.0, 2.5
+_ROWS_PER_CELL = 3
 
 
 def best_plainer_gain(scorer: ModelScorer, model: Model, blanket: Blanket) -> float:
@@ -27,6 +29,14 @@ def best_plainer_gain(scorer: ModelScorer, model: Model, blanket: Blanket) -> fl
         if other != child and not scorer.search.effort.spent():
             gains.append(_as_pair(scorer, model, blanket, other, child))
     return max(gains)
+
+
+def is_starved(scorer: ModelScorer, model: Model, variables: Iterable[int]) -> bool:
+    """Whether a table of theirs is too large for the rows, so that any sparing model wins."""
+    search = scorer.search
+    families = (np.append(search.parents(model.ordering, v), v) for v in variables)
+    largest = max(search.columns.n_states[family].prod(dtype=float) for family in families)
+    return bool(largest * _ROWS_PER_CELL > search.columns.n_rows)
 
 
 def has_a_stranger(scorer: ModelScorer, blanket: Blanket) -> bool:

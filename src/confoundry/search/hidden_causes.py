@@ -1,4 +1,4 @@
-"""Hidden variables with many children, or with parents, sought in the dense patches of a model.
+"""Hidden variables with three or more children, sought in the dense patches of a model.
 
 The best blanket found for a patch is fitted by EM, its values are drawn, and the order search
 treats them as one more column, so that the edges around it can turn. The score of the completed
@@ -15,7 +15,7 @@ from confoundry.scores.arrays import Bits, Codes, Flags, Floats, Ints
 from confoundry.scores.hidden import Blanket
 from confoundry.search.blankets import BlanketClimber, Candidate, merit
 from confoundry.search.drafts import Draft, Drafter
-from confoundry.search.explanations import best_plainer_gain, has_a_stranger
+from confoundry.search.explanations import best_plainer_gain, has_a_stranger, is_starved
 from confoundry.search.models import Model, ModelScorer
 from confoundry.search.moves import Rules
 from confoundry.search.orders import Ordering, OrderSearch
@@ -80,20 +80,21 @@ class HiddenSearch:
         return max(proposals, key=lambda one: merit(one.evidence, one.blanket), default=None)
 
     def _propose(self, patch: tuple[int, ...]) -> Proposal | None:
+        if is_starved(self._scorer, self._model, patch):
+            return None
         climber = self._climber
         fits = (climber.with_best_states(climber.fit(d)) for d in self._drafter.from_patch(patch))
         whole = max(fits, key=lambda candidate: candidate.merit)
         n_rows = self._search.columns.n_rows
         if len(patch) == 3 and whole.gain < -min(_TRIANGLE_SLACK, _TRIANGLE_SLACK_A_ROW * n_rows):
             return None
-        if whole.score.n_cells > n_rows:
-            return None
         starts = dict.fromkeys([whole, climber.trimmed(whole)])
         best = max(map(climber.climb, starts), key=lambda candidate: candidate.merit)
         proposal = self._refine(best) if best.gain > -_SLACK_PER_MEMBER * (len(patch) - 2) else None
         if proposal is None or proposal.evidence < _MIN_EVIDENCE:
             return None
-        if has_a_stranger(self._scorer, proposal.blanket):
+        starved = is_starved(self._scorer, self._model, proposal.blanket.children)
+        if starved or has_a_stranger(self._scorer, proposal.blanket):
             return None
         plainer = best_plainer_gain(self._scorer, self._model, proposal.blanket)
         return replace(proposal, evidence=proposal.evidence - plainer)

@@ -66,7 +66,7 @@ def _structure(
         children = np.flatnonzero(arcs[v])
         # A path through a hidden variable would show as the arc that the user forbade.
         parents = np.flatnonzero(arcs[:n, v] & ~forbidden[:, children].any(axis=1))
-        if len(children) < 2:
+        if len(children) < 2:  # later searches took its children away
             arcs[parents[:, None], children] = True
             continue
         n_states = int(scorer.search.columns.n_states[v])
