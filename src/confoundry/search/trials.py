@@ -57,7 +57,7 @@ class Trials:
         return [pair for pair in pairs if self._oriented.get(pair) is not None]
 
     def verdict(self, pair: Pair) -> Verdict | None:
-        """None if the pair is not shortlisted, or is clearly beaten before any rival is searched."""
+        """None if the pair is not shortlisted, or is beaten before any rival is searched."""
         if pair not in self._verdicts:
             self._verdicts[pair] = self._verdict(pair)
         return self._verdicts[pair]
