@@ -30,6 +30,10 @@ class _Pattern:
     d: int | None
     strength: float
 
+    def priority(self, arcs: Flags) -> tuple[float, int]:
+        """One side's tests cannot tell C from B. As the authors have it, the arcs point at B."""
+        return round(self.strength, 6), int(arcs[[self.a, self.c], self.b].sum())
+
 
 class TriangleSearch:
     """The settings are those of the method."""
@@ -53,7 +57,7 @@ class TriangleSearch:
         """Replace the clearest such triangle by a hidden variable, until none is left."""
         arcs, hidden = arcs.copy(), []
         while patterns := self._patterns(arcs):
-            pattern = max(patterns, key=lambda pattern: pattern.strength)
+            pattern = max(patterns, key=lambda pattern: pattern.priority(arcs))
             self._rewrite(arcs, pattern)
             hidden.append(Hidden((pattern.a, pattern.b)))
         return Structure(arcs, tuple(hidden))
