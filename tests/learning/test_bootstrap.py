@@ -12,6 +12,7 @@ from confoundry.graphs.causal import Hidden
 from confoundry.learning import bootstrap, learner
 from confoundry.learning.stability import measure_stability
 from confoundry.methods.protocol import Fit, Task
+from confoundry.simulate.dataset import simulate
 from tests.learning.samples import chain_frame
 
 
@@ -38,6 +39,14 @@ def test_resamples_depend_on_the_seed_and_not_on_the_workers():
     assert len(set(alone)) > 3
     assert alone == fingerprints(0, ("threading", 2)) == fingerprints(0, ("loky", 2))
     assert alone != fingerprints(1, ("threading", 1))
+
+
+def test_a_clear_confounder_comes_back_and_resamples_add_no_edges():
+    dataset = simulate("child", rows=5000, latents=2, seed=100)
+    document = confoundry.learn(dataset.data, bootstrap=6, jobs=1).to_dict()
+    strongest = max(document["hidden"], key=lambda hidden: hidden["evidence"])
+    assert strongest["frequency"] == 1
+    assert len(document["bootstrap"]["edges"]) <= len(document["pag"]) + 1
 
 
 def test_processes_start_only_for_long_work():

@@ -46,7 +46,9 @@ def _refit(method: Method, task: Task, index: int, deadline: float | None) -> Ca
         return None
     # A resample depends on its number alone, never on the worker that draws it.
     generator = np.random.default_rng([task.seed, index])
-    rows = generator.integers(task.table.n_rows, size=task.table.n_rows)
+    # A row drawn twice counts once. Repeats pass for dependence: they double the arcs of a
+    # resample, and bury its confounders under them.
+    rows = np.unique(generator.integers(task.table.n_rows, size=task.table.n_rows))
     try:
         fit = method.fit(replace(task, table=task.table.take(rows), time_limit=time_left))
     except InputError:  # a resample can lack what a method needs, such as complete rows
