@@ -4,8 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from confoundry.graphs.bitsets import members, rows_as_sets
-from confoundry.graphs.dag import ancestor_sets
+from confoundry.graphs.bitsets import reach, rows_as_sets
 from confoundry.scores.arrays import Flags, Floats
 from confoundry.scores.family import make_score, score_extensions, score_family
 from confoundry.search.precedence import precedence
@@ -71,7 +70,7 @@ class HillClimbing:
         self, tabu: deque[tuple[int, int]], behind: float
     ) -> tuple[float, list[tuple[int, int]]] | None:
         """The best legal move: its gain, and the arcs that it toggles."""
-        arcs, ancestors = self._arcs, ancestor_sets(self._before)
+        arcs, before = self._arcs, self._before
         # A move on b -> a stands for the reversal of a -> b where that arc is present.
         gains = self._gains + np.where(arcs, self._gains, 0.0).T
         for a, b in tabu:
@@ -84,9 +83,9 @@ class HillClimbing:
             if gains[a, b] == -np.inf:
                 return None
             if arcs[b, a]:
-                others = self._before[a] & ~(1 << b) | self._fixed[a]
-                if not any(ancestors[other] >> b & 1 for other in members(others)):
+                others = before[a] & ~(1 << b) | self._fixed[a]
+                if not reach(before, others) >> b & 1:
                     return gains[a, b], [(a, b), (b, a)]
-            elif arcs[a, b] or not ancestors[a] >> b & 1:
+            elif arcs[a, b] or not reach(before, before[a]) >> b & 1:
                 return gains[a, b], [(a, b)]
             gains[a, b] = -np.inf
