@@ -44,6 +44,7 @@ class PairScore:
         self._table = pair_table(columns.codes, columns.n_states, first_family, second_family)
         self._most_states = _MAX_STATES
         self._likelihood_gains: dict[int, float] = {}
+        self._compared: tuple[float, float] | None = None
 
     @cached_property
     def against_arcs(self) -> tuple[float, float]:
@@ -66,8 +67,14 @@ class PairScore:
         counts = range(2, self._most_states + 1)
         return next((count for count in counts if self._likelihood_gain(count) >= target), None)
 
-    @cached_property
+    @property
     def _best(self) -> tuple[float, float]:
+        # Not a cached_property: in Python 3.11 that lets only one thread fit at a time.
+        if self._compared is None:
+            self._compared = self._compare_models()
+        return self._compared
+
+    def _compare_models(self) -> tuple[float, float]:
         """The gain over all models, and the best one's gain in likelihood."""
         table = self._table
         n_a, n_b = table.first.counts.shape[1], table.second.counts.shape[1]

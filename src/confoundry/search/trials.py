@@ -43,13 +43,15 @@ class Trials:
         self._verdicts: dict[Pair, Verdict | None] = {}
 
     def shortlist(self, pairs: list[Pair]) -> list[Pair]:
-        """Those of `pairs` that deserve a verdict. They are oriented side by side."""
+        """Those of `pairs` that deserve a verdict. They are oriented and fitted side by side."""
         search, waiting = self._search, [pair for pair in pairs if pair not in self._oriented]
 
         def orient(batch: range) -> None:
             for pair in waiting[batch.start : batch.stop]:
                 if not search.effort.spent():
-                    self._oriented[pair] = self._orient(pair)
+                    ordering = self._oriented[pair] = self._orient(pair)
+                    if ordering is not None:  # the scorer keeps the fit for the verdict
+                        self._scorer.model(ordering, (*self._others(pair), pair))
 
         if waiting:
             search.effort.in_batches(orient, range(len(waiting)), 40 * search.columns.n_rows)

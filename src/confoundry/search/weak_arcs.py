@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from confoundry.scores.arrays import Floats, Ints
 from confoundry.search.menu import offer_entry
 from confoundry.search.models import ModelScorer
 from confoundry.search.nominations import Nominations
@@ -14,21 +15,29 @@ def add_weak_arcs(scorer: ModelScorer, nominations: Nominations, ordering: Order
     """Put such arcs on the menus, both ways round, and let the order search choose."""
     search, menu = scorer.search, scorer.search.menu
     for _ in range(_ROUNDS):
-        gains = {}
-        for cause, effect in np.argwhere(nominations.pairs(ordering) & search.allowed).tolist():
-            if search.effort.spent():
-                return ordering
-            gain = scorer.arc_gain(search.parents(ordering, effect), cause, effect)
-            if gain > search.score.arc_cost:
-                gains[cause, effect] = gain - search.score.arc_cost
-        if not gains:
+        arcs = np.argwhere(nominations.pairs(ordering) & search.allowed)
+        gains = _gains(scorer, ordering, arcs) - search.score.arc_cost
+        if not (gains > 0).any() or search.effort.cut_short:
             break
-        causes, effects = np.array(list(gains)).T
+        causes, effects = arcs[gains > 0].T
         search.propose(causes, effects, ordering.masks)
-        for (cause, effect), gain in gains.items():
+        for cause, effect, gain in zip(causes, effects, gains[gains > 0], strict=True):
             if bit := menu.bit_of[cause, effect]:
                 offer_entry(
                     menu, effect, ordering.masks[effect] | bit, ordering.scores[effect] + gain
                 )
         ordering = search.shake(ordering)
     return ordering
+
+
+def _gains(scorer: ModelScorer, ordering: Ordering, arcs: Ints) -> Floats:
+    search, gains = scorer.search, np.zeros(len(arcs))
+
+    def fit(batch: range) -> None:
+        for i in batch:
+            cause, effect = arcs[i].tolist()
+            if not search.effort.spent():
+                gains[i] = scorer.arc_gain(search.parents(ordering, effect), cause, effect)
+
+    search.effort.in_batches(fit, range(len(arcs)), 10 * search.columns.n_rows)
+    return gains
