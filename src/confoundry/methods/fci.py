@@ -27,6 +27,14 @@ _KNOWLEDGE_NOTE = (
 )
 
 
+class _NodeName(str):
+    """X1, X2, ... with fixed hashes. FCI walks sets of nodes in the order of their names' hashes,
+    and those of plain strings change from one process to the next."""
+
+    def __hash__(self) -> int:
+        return int(self[1:])
+
+
 @dataclass(frozen=True)
 class Fci:
     """Fast Causal Inference.
@@ -70,7 +78,8 @@ class Fci:
             test, options = TESTWISE_DELETION, {"statistic": self.test}
         # It prints even when it is not verbose, and warns of tables wider than they are long.
         with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            rows = task.table.codes.T
-            graph, _ = fci(rows, test, float(self.alpha), show_progress=False, **options)
+            rows, alpha = task.table.codes.T, float(self.alpha)
+            names = [_NodeName(f"X{v + 1}") for v in range(task.table.n_variables)]
+            graph, _ = fci(rows, test, alpha, show_progress=False, node_names=names, **options)
         # causal-learn keeps the mark at a in [a, b], as -1 (tail), 0, 1 (arrow) or 2 (circle).
         return np.array([TAIL, NO_EDGE, ARROW, CIRCLE], np.int8)[graph.graph.T + 1]
