@@ -14,6 +14,7 @@ from confoundry.scores.jit import CompileNotice
 from confoundry.scores.pair import PairScore
 from confoundry.search.blanks import fill_blanks
 from confoundry.search.effort import Effort
+from confoundry.search.hill import HillClimbing
 from confoundry.search.latents import LatentSearch
 from confoundry.search.menu import empty_menu, offer_entry
 from confoundry.search.structure import Problem
@@ -30,6 +31,7 @@ def rehearse() -> None:
         problem = Problem(columns, Constraints.none(len(codes)), effort, 0)
         LatentSearch(1.0, 1.0, weak_arcs=True, many_children=True).run(problem)
         # Kernels that a search need not reach.
+        HillClimbing(problem, "bic", 1.0).run()
         pair = PairScore(columns, np.array([0]), np.array([1]))
         _ = pair.against_arcs, pair.gain, pair.n_states
         offer_entry(empty_menu(1), 0, 0, 0.0)

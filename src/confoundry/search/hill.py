@@ -1,12 +1,11 @@
 """Greedy hill climbing over DAGs, with a tabu list to walk out of local optima."""
 
-from collections import deque
-
 import numpy as np
 
-from confoundry.graphs.bitsets import reach, rows_as_sets
-from confoundry.scores.arrays import Flags, Floats
-from confoundry.scores.family import make_score, score_extensions, score_family
+from confoundry.scores.arrays import Flags, Floats, Ints
+from confoundry.scores.columns import Columns
+from confoundry.scores.family import Score, make_score, score_extensions
+from confoundry.scores.jit import inner, kernel
 from confoundry.search.precedence import precedence
 from confoundry.search.structure import Problem
 
@@ -25,9 +24,7 @@ class HillClimbing:
         varies = problem.columns.n_states[:-1] > 1
         self._open = ~constraints.forbidden & ~constraints.required & varies & varies[:, None]
         np.fill_diagonal(self._open, False)
-        # The variables that each must follow: its parents, and those that knowledge puts first.
-        self._fixed = rows_as_sets(precedence(constraints).T)
-        self._before = list(self._fixed)
+        self._precedes = precedence(constraints)
         self._gains: Floats = np.full(self._arcs.shape, -np.inf)
 
     def run(self) -> Flags:
@@ -40,52 +37,87 @@ class HillClimbing:
                     self._rescore(child)
 
         effort.in_batches(rescore, range(n), self._problem.columns.codes.size)
-        tabu: deque[tuple[int, int]] = deque(maxlen=min(_TABU_LENGTH, n - 1))
-        best, behind, idle = arcs.copy(), 0.0, 0
-        while idle < _PATIENCE and not effort.spent() and (move := self._best_move(tabu, behind)):
+        tabu = np.zeros(arcs.shape, np.int64)  # the last step at which each pair is tabu
+        best, behind, idle, step = arcs.copy(), 0.0, 0, 0
+        while idle < _PATIENCE and not effort.spent():
+            step += 1
+            gain, a, b = _best_move(self._gains, arcs, self._precedes, tabu >= step, behind)
+            if gain == -np.inf:
+                break
             effort.report("climbing", idle / _PATIENCE)
-            gain, toggles = move
-            for parent, child in toggles:
+            for parent, child in [(a, b), (b, a)] if arcs[b, a] else [(a, b)]:
                 arcs[parent, child] ^= True
                 self._rescore(child)
-            tabu.append(toggles[0])
+            tabu[a, b] = tabu[b, a] = step + min(_TABU_LENGTH, n - 1)
             behind, idle = behind - gain, idle + 1
             if behind < -_TOLERANCE:
                 best, behind, idle = arcs.copy(), 0.0, 0
         return best
 
     def _rescore(self, child: int) -> None:
-        """Work out what toggling each arc into `child` would gain."""
-        columns, present = self._problem.columns, self._arcs[:, child]
-        parents = np.flatnonzero(present)
-        self._before[child] = self._fixed[child] | sum(1 << parent for parent in parents.tolist())
-        extras = np.flatnonzero(np.append(self._open[:, child] & ~present, True))
-        scores = score_extensions(columns, self._score, child, parents, extras)
-        self._gains[extras[:-1], child] = scores[:-1] - scores[-1]
-        for parent in parents[self._open[parents, child]]:
-            fewer = score_family(columns, self._score, child, parents[parents != parent])
-            self._gains[parent, child] = fewer - scores[-1]
+        _score_toggles(
+            self._problem.columns, self._score, child, self._arcs, self._open, self._gains
+        )
 
-    def _best_move(
-        self, tabu: deque[tuple[int, int]], behind: float
-    ) -> tuple[float, list[tuple[int, int]]] | None:
-        """The best legal move: its gain, and the arcs that it toggles."""
-        arcs, before = self._arcs, self._before
-        # A move on b -> a stands for the reversal of a -> b where that arc is present.
-        gains = self._gains + np.where(arcs, self._gains, 0.0).T
-        for a, b in tabu:
-            for arc in (a, b), (b, a):
-                # A tabu move is still made if it beats the best DAG so far.
-                if gains[arc] <= behind + _TOLERANCE:
-                    gains[arc] = -np.inf
-        while True:
-            a, b = divmod(int(gains.argmax()), len(arcs))
-            if gains[a, b] == -np.inf:
-                return None
-            if arcs[b, a]:
-                others = before[a] & ~(1 << b) | self._fixed[a]
-                if not reach(before, others) >> b & 1:
-                    return gains[a, b], [(a, b), (b, a)]
-            elif arcs[a, b] or not reach(before, before[a]) >> b & 1:
-                return gains[a, b], [(a, b)]
-            gains[a, b] = -np.inf
+
+@kernel
+def _score_toggles(
+    columns: Columns, score: Score, child: int, arcs: Flags, is_open: Flags, gains: Floats
+) -> None:
+    """Work out what toggling each arc into `child` would gain."""
+    n, n_parents, n_extras = len(arcs), 0, 0
+    parents, extras = np.zeros(n, np.int64), np.zeros(n + 1, np.int64)
+    for v in range(n):
+        if arcs[v, child]:
+            parents[n_parents], n_parents = v, n_parents + 1
+        elif is_open[v, child]:
+            extras[n_extras], n_extras = v, n_extras + 1
+    extras[n_extras] = n  # the constant, which stands for the family as it is
+    parents, extras = parents[:n_parents], extras[: n_extras + 1]
+    scores = score_extensions(columns, score, child, parents, extras)
+    for i in range(n_extras):
+        gains[extras[i], child] = scores[i] - scores[-1]
+    for i in range(n_parents):
+        parents[0], parents[i] = parents[i], parents[0]
+        if is_open[parents[0], child]:
+            fewer = score_extensions(columns, score, child, parents[1:], extras[n_extras:])
+            gains[parents[0], child] = fewer[0] - scores[-1]
+
+
+@kernel
+def _best_move(
+    gains: Floats, arcs: Flags, precedes: Flags, tabu: Flags, behind: float
+) -> tuple[float, int, int]:
+    """The best legal move: its gain, and the arc a -> b that it adds, removes or reverses into."""
+    n = len(arcs)
+    best, earlier, stack = (-np.inf, 0, 0), np.zeros(n, np.bool_), np.zeros(n + 1, np.int64)
+    for a in range(n):
+        searched = False
+        for b in range(n):
+            gain = gains[a, b] + (gains[b, a] if arcs[b, a] else 0.0)
+            # A tabu move is still made if it beats the best DAG so far.
+            if gain <= best[0] or (tabu[a, b] and gain <= behind + _TOLERANCE):
+                continue
+            if not searched:
+                _mark_earlier(arcs, precedes, a, earlier, stack)
+                searched = True
+            if not earlier[b]:
+                best = gain, a, b
+    return best
+
+
+@inner
+def _mark_earlier(arcs: Flags, precedes: Flags, a: int, earlier: Flags, stack: Ints) -> None:
+    """Mark the variables that would come before `a` even without an arc of their own into it."""
+    for v in range(len(arcs)):
+        earlier[v] = False
+    stack[0], height = a, 1
+    while height:
+        height -= 1
+        later = stack[height]
+        for v in range(len(arcs)):
+            if (arcs[v, later] or precedes[v, later]) and not earlier[v]:
+                # Each variable is stacked once: those next to `a` in the first round.
+                if later == a or not (arcs[v, a] or precedes[v, a]):
+                    stack[height], height = v, height + 1
+                earlier[v] = later != a or precedes[v, a]
