@@ -1,0 +1,41 @@
+"""Copy the tables and figures that the docs quote from outputs/ to results/.
+
+Run the experiments first: `confoundry bench experiment=NAME`.
+"""
+
+import shutil
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+EVERY_EXPERIMENT = ("summary.csv", "config.yaml", "tables/overall*.md", "tables/by_network.md")
+EXTRAS = {
+    "default": ("figures/overview.png",),
+    "standard": ("tables/by_rows.md", "tables/paired_tests.md", "figures/overview.png"),
+    "unrestricted": (),
+    "null_model": (),
+    "four_states": (),
+    "logistic": (),
+    "large": (),
+    "hide": (),
+    "hide_hepar2": (),
+    "ablation": (),
+    "triangle_large": (),
+    "paper": ("tables/*.md", "tables/*.tex", "figures/overview.*", "figures/*_by_*.pdf"),
+}
+
+
+def main() -> None:
+    for experiment, extras in EXTRAS.items():
+        source, target = ROOT / "outputs" / experiment, ROOT / "results" / experiment
+        if not (source / "summary.csv").exists():
+            print(f"{experiment}: not run, so left as it is")
+            continue
+        for pattern in (*EVERY_EXPERIMENT, *extras):
+            for path in source.glob(pattern):
+                copy = target / path.relative_to(source)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, copy)
+
+
+if __name__ == "__main__":
+    main()
