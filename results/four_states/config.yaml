@@ -1,0 +1,43 @@
+networks:
+- child
+- alarm
+- insurance
+mechanisms:
+- redraw
+- mixture
+latents:
+- 3
+states:
+- 4
+rows:
+- 5000
+- 20000
+repeats: 3
+seed: 0
+restricted: true
+simulation: {}
+methods:
+- latent
+- triangle
+- dag
+- fci
+- miic
+method:
+  fci:
+    alpha:
+    - 0.01
+    - 0.05
+    - 0.1
+  miic:
+    correction:
+    - nml
+    - mdl
+jobs: -1
+timeout: 300
+memory: 4096
+out: outputs/four_states
+reuse: []
+retry: true
+report: true
+backend:
+  name: local

@@ -1,0 +1,35 @@
+networks:
+- child
+- alarm
+- insurance
+mechanisms:
+- redraw
+latents:
+- 0
+states:
+- 2
+rows:
+- 1000
+- 5000
+- 10000
+- 20000
+repeats: 10
+seed: 0
+restricted: true
+simulation: {}
+methods:
+- latent
+- triangle
+- dag
+- fci
+- miic
+method: {}
+jobs: -1
+timeout: 300
+memory: 4096
+out: outputs/null_model
+reuse: []
+retry: true
+report: true
+backend:
+  name: local

@@ -1,0 +1,46 @@
+networks:
+- child
+- alarm
+- insurance
+mechanisms:
+- redraw
+- mixture
+latents:
+- 3
+states:
+- 2
+- 3
+rows:
+- 1000
+- 5000
+- 10000
+- 20000
+repeats: 5
+seed: 0
+restricted: true
+simulation: {}
+methods:
+- latent
+- triangle
+- dag
+- fci
+- miic
+method:
+  fci:
+    alpha:
+    - 0.01
+    - 0.05
+    - 0.1
+  miic:
+    correction:
+    - nml
+    - mdl
+jobs: -1
+timeout: 300
+memory: 4096
+out: outputs/standard
+reuse: []
+retry: true
+report: true
+backend:
+  name: local
