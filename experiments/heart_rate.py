@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import confoundry
+from confoundry.models.network import Network
 from confoundry.networks.catalog import load_network
-from confoundry.networks.network import Network
 from confoundry.simulate.ancestral import draw_codes
 
 ROWS = 20_000

@@ -5,7 +5,7 @@ from typing import Any
 
 from confoundry.data.table import Table
 from confoundry.graphs.causal import Pair
-from confoundry.methods.miic import _learner
+from confoundry.methods.baselines.miic import _learner
 from confoundry.methods.protocol import Method, Task
 from confoundry.methods.registry import make_method
 from confoundry.simulate.sampling import sample

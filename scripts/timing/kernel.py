@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from confoundry.scores.columns import make_columns
-from confoundry.scores.counting import count_extensions
+from confoundry.kernels.columns import make_columns
+from confoundry.kernels.counting import count_extensions
 from confoundry.simulate.sampling import sample
 from timing.fits import warmed
 from timing.forked import measure

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from confoundry.data.knowledge import Knowledge
-    from confoundry.data.reading import read_table
+    from confoundry.data.reading.files import read_table
     from confoundry.errors import InputError
     from confoundry.learning.learner import learn
     from confoundry.learning.result import Result, load
@@ -20,7 +20,7 @@ _HOMES = {
     "Result": "learning.result",
     "learn": "learning.learner",
     "load": "learning.result",
-    "read_table": "data.reading",
+    "read_table": "data.reading.files",
 }
 
 

@@ -3,7 +3,7 @@ import fcntl
 import numba
 import pytest
 
-from confoundry.bench.compiling import compiling_in_turn
+from confoundry.bench.execution.compiling import compiling_in_turn
 
 
 def test_the_lock_is_held_from_the_first_compilation_to_the_end(tmp_path, monkeypatch):

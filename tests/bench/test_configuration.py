@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from confoundry.bench.entrants import list_entrants
+from confoundry.bench.methods.variants import list_variants
 from confoundry.bench.settings import read_settings
 from confoundry.cli.config import Shelf, load_configs
 from confoundry.cli.main import main
@@ -23,7 +23,7 @@ def test_every_experiment_is_valid(name):
     (config,) = load_configs([f"experiment={name}"], Shelf())
     settings = read_settings(config)
     assert str(settings.out) == f"outputs/{name}"
-    assert {e.family for e in list_entrants(settings.methods, settings.method)} == {
+    assert {e.family for e in list_variants(settings.methods, settings.method)} == {
         *settings.methods
     }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from confoundry.bench.limits import KERNEL_CAPS_MEMORY, Limits, run_limited
+from confoundry.bench.execution.limits import KERNEL_CAPS_MEMORY, Limits, run_limited
 from confoundry.store.reading import read_manifest
 from confoundry.store.records import Store
 from tests.bench.desk import is_gone, wait_until

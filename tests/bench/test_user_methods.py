@@ -3,9 +3,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from confoundry.bench import sources
-from confoundry.bench.answers import read_answer
-from confoundry.bench.commands import command_method
+from confoundry.bench.methods import sources
+from confoundry.bench.methods.answers import read_answer
+from confoundry.bench.methods.commands import command_method
 from confoundry.cli.main import main
 from confoundry.data.table import Table
 from confoundry.errors import InputError

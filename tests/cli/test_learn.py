@@ -9,7 +9,7 @@ import pytest
 import confoundry
 from confoundry.cli.learn import run
 from confoundry.errors import InputError
-from confoundry.methods.miic import Miic
+from confoundry.methods.baselines.miic import Miic
 from tests.learning.samples import chain_frame, confounded_frame
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from confoundry.data.cleaning import clean, encode_like
-from confoundry.data.columns import ColumnRecord
+from confoundry.data.encoding.cleaning import clean, encode_like
+from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.errors import InputError
 from confoundry.networks.catalog import load_network
 

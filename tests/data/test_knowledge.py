@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from confoundry.data.cleaning import clean
+from confoundry.data.encoding.cleaning import clean
 from confoundry.data.knowledge import Knowledge
 from confoundry.errors import InputError
 

@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from confoundry.data import delimited, limits
-from confoundry.data.cleaning import clean
-from confoundry.data.reading import read_table
+from confoundry.data import limits
+from confoundry.data.encoding.cleaning import clean
+from confoundry.data.reading import delimited
+from confoundry.data.reading.files import read_table
 from confoundry.errors import InputError
 
 HEADER = ["région", "pain", "kids", "weight"]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from confoundry.data.cleaning import clean
+from confoundry.data.encoding.cleaning import clean
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden
 from confoundry.learning.result import Result, Training

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import confoundry
-from confoundry.data.cleaning import clean
+from confoundry.data.encoding.cleaning import clean
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden

@@ -6,7 +6,7 @@ import sys
 SCRIPT = """
 import numpy as np
 from confoundry.data.table import Table
-from confoundry.methods.fci import Fci
+from confoundry.methods.baselines.fci import Fci
 from confoundry.methods.protocol import Task
 
 for seed in (24, 72, 84, 128):

@@ -14,7 +14,7 @@ from confoundry.data.constraints import Constraints
 from confoundry.errors import InputError
 from confoundry.methods.protocol import Task
 from confoundry.methods.registry import make_method
-from confoundry.search import effort
+from confoundry.search import budget
 from tests.methods.random_knowledge import assert_obeys, random_knowledge
 from tests.methods.worlds import (
     METHODS,
@@ -67,13 +67,13 @@ def test_the_order_of_rows_columns_and_states_does_not_matter(method, blanks, se
 def test_threads_do_not_change_the_graph(method, monkeypatch):
     threaded = []
 
-    class Pool(effort.ThreadPoolExecutor):
+    class Pool(budget.ThreadPoolExecutor):
         def map(self, work, batches):
             threaded.append(len(batches))
             return super().map(work, batches)
 
-    monkeypatch.setattr(effort, "ThreadPoolExecutor", Pool)
-    monkeypatch.setattr(effort, "_BATCH_CELLS", 100_000)
+    monkeypatch.setattr(budget, "ThreadPoolExecutor", Pool)
+    monkeypatch.setattr(budget, "_BATCH_CELLS", 100_000)
     table = with_blanks(random_world(0, 20, n_hidden=3, n_rows=4000)[0], 0.01)
     assert by_name(learnt(method, table, jobs=2)) == by_name(learnt(method, table, jobs=1))
     assert max(threaded) > 2
@@ -94,7 +94,7 @@ def test_a_blank_column_stays_apart_and_blanks_are_reported(method):
 def test_a_search_stopped_at_any_moment_obeys_knowledge(method, seed, monkeypatch):
     """The clock ticks once each time that it is read."""
     clock = itertools.count()
-    monkeypatch.setattr(effort, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: next(clock)))
     table, truth = random_world(seed, 8, n_hidden=2)
     table = with_blanks(table, 0.02 * (seed % 2))
     knowledge = random_knowledge(seed, truth, true=False)

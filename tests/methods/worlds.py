@@ -12,12 +12,12 @@ from confoundry.data.constraints import Constraints
 from confoundry.data.table import MISSING, Table
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden
+from confoundry.kernels.columns import make_columns
 from confoundry.methods.dag import Dag
 from confoundry.methods.latent import Latent
 from confoundry.methods.protocol import Task
 from confoundry.methods.triangle import Triangle
-from confoundry.scores.columns import make_columns
-from confoundry.search.effort import Effort
+from confoundry.search.budget import Budget
 from confoundry.search.structure import Problem
 
 METHODS = {"order": Dag(), "hill": Dag("hill"), "triangle": Triangle(), "latent": Latent()}
@@ -115,7 +115,7 @@ def columns_of(table):
 
 
 def problem_of(table):
-    return Problem(columns_of(table), Constraints.none(table.n_variables), Effort(), 0)
+    return Problem(columns_of(table), Constraints.none(table.n_variables), Budget(), 0)
 
 
 def learnt(method, table, constraints=None, **task):

@@ -6,9 +6,9 @@ from confoundry.metrics.compare import compare
 from confoundry.report import plots
 from confoundry.report.aggregation import summarise
 from confoundry.report.figures import sweeps
-from confoundry.report.looks import house_style, method_looks
 from confoundry.report.merging import merge
 from confoundry.report.side_by_side import EXTRA, MISSING, RIGHT, edge_errors, side_by_side
+from confoundry.report.styles import house_style, method_looks
 from tests.report.stores import LEARNT, TRUTH, random_grid, run, write_store
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from confoundry.report import escaping
+from confoundry import escaping
 from confoundry.report.aggregation import summarise
 from confoundry.report.formats import to_csv, to_latex, to_markdown
 from confoundry.report.measures import MAIN

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 from scipy.special import gammaln, logsumexp, xlogy
 
+from confoundry.kernels.columns import make_columns
 from confoundry.scores import family
-from confoundry.scores.columns import make_columns
 
 
 def ints(*values):

@@ -7,12 +7,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from confoundry.bench.entrants import Entrant
+from confoundry.bench.methods.variants import Variant
 from confoundry.bench.settings import Settings, check_keys
 from confoundry.errors import InputError
 from confoundry.graphs.document import to_document
+from confoundry.models.network import Network
 from confoundry.networks.catalog import load_network
-from confoundry.networks.network import Network
 from confoundry.simulate.model import Model, ModelSpec, build_model
 from confoundry.simulate.sampling import MAX_CELLS, sample
 from confoundry.store.scoring import metrics_version
@@ -43,25 +43,25 @@ class Case:
 class Run:
     case: Case
     rows: int
-    entrant: Entrant
+    variant: Variant
     key: str
 
     def columns(self) -> dict[str, Any]:
         """The cells of runs.csv that say which run this is."""
         return {axis: getattr(self.case.spec, axis) for axis in _AXES} | {
             "rows": self.rows,
-            "method": self.entrant.label,
-            "family": self.entrant.family,
+            "method": self.variant.label,
+            "family": self.variant.family,
             "model": self.case.model.digest,
             "key": self.key,
         }
 
 
-def list_runs(settings: Settings, entrants: list[Entrant]) -> list[Run]:
+def list_runs(settings: Settings, variants: list[Variant]) -> list[Run]:
     """Build every model, so that one that cannot be built is refused before any run."""
     axes = (settings.mechanisms, settings.latents, settings.states)
     size = settings.repeats * math.prod(map(len, (settings.networks, *axes, settings.rows)))
-    if (size := size * len(entrants)) > MAX_RUNS:
+    if (size := size * len(variants)) > MAX_RUNS:
         raise InputError(
             f"The grid has {size:,} runs. Split it into grids of {MAX_RUNS:,} or less."
         )
@@ -74,10 +74,10 @@ def list_runs(settings: Settings, entrants: list[Entrant]) -> list[Run]:
         for name, network in networks.items()
         for point in product(*axes, range(settings.repeats))
     ]
-    methods = [(entrant, digest(entrant.identity)) for entrant in entrants]
+    methods = [(variant, digest(variant.identity)) for variant in variants]
     return [
-        Run(case, rows, entrant, digest([case.model.digest, case.probe, rows, method]))
-        for case, rows, (entrant, method) in product(cases, settings.rows, methods)
+        Run(case, rows, variant, digest([case.model.digest, case.probe, rows, method]))
+        for case, rows, (variant, method) in product(cases, settings.rows, methods)
     ]
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from joblib import cpu_count
 
 from confoundry import __version__
-from confoundry.bench.entrants import Entrant
-from confoundry.bench.limits import KERNEL_CAPS_MEMORY, Limits
+from confoundry.bench.execution.limits import KERNEL_CAPS_MEMORY, Limits
+from confoundry.bench.methods.variants import Variant
 from confoundry.store.scoring import metrics_version
 from confoundry.store.versions import releases
 
@@ -17,13 +17,13 @@ _LIBRARIES = (
 )
 
 
-def describe(config: dict[str, Any], entrants: list[Entrant], limits: Limits) -> dict[str, Any]:
+def describe(config: dict[str, Any], variants: list[Variant], limits: Limits) -> dict[str, Any]:
     ours = {"confoundry": __version__, "python": platform.python_version()}
     return {
         "config": config,
         "versions": ours | releases(_LIBRARIES),
         "machine": {"system": platform.platform(), "cores": cpu_count()},
-        "methods": {entrant.label: entrant.identity for entrant in entrants},
+        "methods": {variant.label: variant.identity for variant in variants},
         "metrics": metrics_version(),
         "notes": limit_notes(limits),
     }

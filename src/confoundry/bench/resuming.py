@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from confoundry.bench.execution.limits import Limits
 from confoundry.bench.grid import Run
-from confoundry.bench.limits import Limits
 from confoundry.store.records import Record, Store
 from confoundry.store.scoring import score
 

@@ -14,14 +14,14 @@ import yaml
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from confoundry.bench.backends import check_backend, perform_all
-from confoundry.bench.entrants import Entrant, list_entrants
+from confoundry.bench.execution.backends import check_backend, perform_all
+from confoundry.bench.execution.limits import Limits, Outcome
+from confoundry.bench.execution.worker import Job
 from confoundry.bench.grid import Run, list_runs
-from confoundry.bench.limits import Limits, Outcome
 from confoundry.bench.manifest import describe, limit_notes
+from confoundry.bench.methods.variants import Variant, list_variants
 from confoundry.bench.resuming import recall, scored
 from confoundry.bench.settings import Settings, read_settings
-from confoundry.bench.worker import Job
 from confoundry.errors import InputError
 from confoundry.simulate.sampling import sample
 from confoundry.store.folder import CONFIG, check_folder, save_manifest
@@ -40,7 +40,7 @@ class Plan:
 
     config: dict[str, Any]
     settings: Settings
-    entrants: list[Entrant]
+    variants: list[Variant]
     runs: list[Run]
 
     @property
@@ -56,8 +56,8 @@ def make_plan(config: dict[str, Any]) -> Plan:
     for folder in settings.reuse:
         if folder.resolve() != settings.out.resolve():
             read_manifest(folder)
-    entrants = list_entrants(settings.methods, settings.method)
-    return Plan(config, settings, entrants, list_runs(settings, entrants))
+    variants = list_variants(settings.methods, settings.method)
+    return Plan(config, settings, variants, list_runs(settings, variants))
 
 
 def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
@@ -82,7 +82,7 @@ def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
     # In this order, a kill cannot leave one grid's table beside another's manifest.
     (store.folder / RUNS).unlink(missing_ok=True)
     write_text(store.folder / CONFIG, yaml.safe_dump(plan.config, sort_keys=False))
-    save_manifest(store.folder, **describe(plan.config, plan.entrants, plan.limits))
+    save_manifest(store.folder, **describe(plan.config, plan.variants, plan.limits))
     write_table(store.folder, rows)
     return Counter(row["status"] for row in rows)
 
@@ -110,7 +110,7 @@ class _Results:
             record = _record(run, failure, self.plan.limits)
         self.store.save(record)
         self.note(record)
-        kind = (run.entrant.label, record.status)
+        kind = (run.variant.label, record.status)
         if record.status != "ok" and kind not in self.reported:
             self.reported.add(kind)
             cause = record.detail.splitlines()[-1] if record.detail else "it passed the limit"
@@ -158,7 +158,7 @@ def _jobs(runs: list[Run], limits: Limits) -> Iterator[Job]:
         together = list(group)
         table = sample(together[0].case.model, together[0].rows)
         for run in together:
-            yield Job(run.key, run.entrant, table, run.case.method_seed, limits)
+            yield Job(run.key, run.variant, table, run.case.method_seed, limits)
 
 
 def _record(run: Run, outcome: Outcome, limits: Limits) -> Record:
@@ -167,7 +167,7 @@ def _record(run: Run, outcome: Outcome, limits: Limits) -> Record:
         key=run.key,
         model=run.case.model.digest,
         rows=run.rows,
-        method=run.entrant.identity,
+        method=run.variant.identity,
         status=outcome.status,
         seconds=outcome.seconds,
         megabytes=round(outcome.megabytes, 1),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from confoundry.errors import InputError
-from confoundry.learning.folder import result_folder
+from confoundry.learning.outputs.folder import result_folder
 from confoundry.methods.registry import METHODS, make_method
 
 

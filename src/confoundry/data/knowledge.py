@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from confoundry.data.columns import ColumnRecord
 from confoundry.data.constraints import Constraints
+from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.text import tidy
 from confoundry.errors import InputError
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from confoundry.data.cleaning import DEFAULT_BINS, clean
+from confoundry.data.encoding.cleaning import DEFAULT_BINS, clean
 from confoundry.data.knowledge import Knowledge
 from confoundry.errors import InputError
 from confoundry.learning.progress import counted, fit_progress
@@ -153,7 +153,7 @@ def _as_knowledge(given: Any) -> Knowledge | None:
 def _as_frame(given: Any) -> tuple[pd.DataFrame, Path | None, tuple[str, ...]]:
     if not isinstance(given, str | os.PathLike):
         return given, None, ()
-    from confoundry.data.reading import read_table
+    from confoundry.data.reading.files import read_table
 
     frame, notes = read_table(given)
     return frame, Path(given).absolute(), notes

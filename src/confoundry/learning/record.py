@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from confoundry import __version__
-from confoundry.data.columns import ColumnRecord
+from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.knowledge import Knowledge
 from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph

@@ -10,24 +10,24 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from confoundry.data.cleaning import encode_like
+from confoundry.data.encoding.cleaning import encode_like
 from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.graphs.document import hidden_names
 from confoundry.graphs.exports.dot import to_dot
 from confoundry.graphs.exports.drawing import plan_drawing
 from confoundry.graphs.exports.tetrad import to_tetrad
-from confoundry.learning.files import write_outputs
+from confoundry.learning.outputs.files import write_outputs
+from confoundry.learning.outputs.sheets import edge_frame, label_rows
+from confoundry.learning.outputs.summary import summarise
 from confoundry.learning.record import Record
-from confoundry.learning.sheets import edge_frame, label_rows
-from confoundry.report.learnt_summary import summarise
 
 if TYPE_CHECKING:
     import networkx
     import pyagrum
     from causallearn.graph.GeneralGraph import GeneralGraph
 
-    from confoundry.networks.network import Network
+    from confoundry.models.network import Network
 
 logger = logging.getLogger(__name__)
 
@@ -183,7 +183,7 @@ class Result(Record):
         return self._posterior(network, table).set_axis(frame.index)
 
     def _posterior(self, network: "Network", table: Table) -> pd.DataFrame:
-        from confoundry.networks.posterior import hidden_posteriors
+        from confoundry.models.posterior import hidden_posteriors
 
         labels = network.labels[table.n_variables :]
         parts = zip(
@@ -219,7 +219,7 @@ class Result(Record):
         return self._fit(self._own_rows().table)
 
     def _fit(self, table: Table) -> "Network":
-        from confoundry.networks.fitting import fit_network
+        from confoundry.models.fitting import fit_network
 
         return fit_network(self.graph, table, seed=self.seed or 0)
 

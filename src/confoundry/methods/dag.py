@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from confoundry.methods.score_based import ScoreBased, check_choice, check_number
 from confoundry.scores.family import SCORES
 from confoundry.search.hill import HillClimbing
-from confoundry.search.orders import OrderSearch
+from confoundry.search.order.search import OrderSearch
 from confoundry.search.structure import Problem, Structure
 
 
@@ -38,7 +38,7 @@ class Dag(ScoreBased):
         search = OrderSearch(
             problem.columns,
             problem.constraints,
-            problem.effort,
+            problem.budget,
             problem.seed,
             self.score,
             self.penalty,

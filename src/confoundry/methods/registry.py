@@ -11,8 +11,8 @@ METHODS = {
     "latent": "confoundry.methods.latent:Latent",
     "triangle": "confoundry.methods.triangle:Triangle",
     "dag": "confoundry.methods.dag:Dag",
-    "fci": "confoundry.methods.fci:Fci",
-    "miic": "confoundry.methods.miic:Miic",
+    "fci": "confoundry.methods.baselines.fci:Fci",
+    "miic": "confoundry.methods.baselines.miic:Miic",
 }
 
 

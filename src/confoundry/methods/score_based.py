@@ -12,14 +12,14 @@ from confoundry.data.constraints import Constraints
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import CausalGraph
+from confoundry.kernels.arrays import Ints
+from confoundry.kernels.canonical import canonical_form
+from confoundry.kernels.columns import make_columns
 from confoundry.methods.protocol import Fit, Task
-from confoundry.methods.rehearsal import rehearse
-from confoundry.scores.arrays import Ints
-from confoundry.scores.canonical import canonical_form
-from confoundry.scores.columns import make_columns
+from confoundry.methods.warm_up import warm_up
 from confoundry.search.blanks import fill_blanks
-from confoundry.search.effort import Effort
-from confoundry.search.menu import MAX_CANDIDATES
+from confoundry.search.budget import Budget
+from confoundry.search.order.parent_sets import MAX_CANDIDATES
 from confoundry.search.structure import Problem, Structure
 
 _MAX_REQUIRED_PARENTS = MAX_CANDIDATES // 2
@@ -37,22 +37,22 @@ class ScoreBased(ABC):
         """The method itself."""
 
     def prepare(self) -> None:
-        rehearse()
+        warm_up()
 
     def fit(self, task: Task) -> Fit:
         table = task.table
         canonical = canonical_form(table)
         constraints = _reordered(task.constraints, canonical.source)
         codes, notes = canonical.codes, []
-        with Effort(task.jobs, task.time_limit, task.progress) as effort:
+        with Budget(task.jobs, task.time_limit, task.progress) as budget:
             if table.has_blanks:
                 notes.append(_BLANKS_NOTE.format(share=(codes < 0).mean()))
-                with effort.share(0.5):
-                    codes = fill_blanks(codes, canonical.n_states, effort, task.seed)
+                with budget.share(0.5):
+                    codes = fill_blanks(codes, canonical.n_states, budget, task.seed)
             columns = make_columns(codes, canonical.n_states)
-            structure = self.search_structure(Problem(columns, constraints, effort, task.seed))
+            structure = self.search_structure(Problem(columns, constraints, budget, task.seed))
         graph = self._to_graph(task, structure, canonical.source.tolist())
-        return Fit(graph, tuple(notes), effort.was_cut_short)
+        return Fit(graph, tuple(notes), budget.was_cut_short)
 
     def _to_graph(self, task: Task, structure: Structure, source: list[int]) -> CausalGraph:
         def original(variables: Sequence[int]) -> tuple[int, ...]:

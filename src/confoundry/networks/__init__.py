@@ -1,1 +1,1 @@
-"""Bayesian networks: reading them, fitting their tables, and handing them to pyAgrum."""
+"""Network files, and handing a network to pyAgrum."""

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
 
 
 def to_pyagrum(network: Network) -> Any:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from confoundry.data.table import MAX_STATES
 from confoundry.errors import InputError
 from confoundry.graphs.dag import topological_order
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
 
 _ROUNDING = 0.02  # a row typed as 0.33, 0.33, 0.33 is meant to sum to one
 

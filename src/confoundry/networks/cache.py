@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from confoundry.cache_folder import cache_folder
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
 
 _log = logging.getLogger(__name__)
 

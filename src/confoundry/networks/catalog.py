@@ -9,9 +9,9 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from confoundry.errors import InputError
+from confoundry.models.network import Network
 from confoundry.networks.bif import parse_bif
 from confoundry.networks.cache import read_cached, write_cached
-from confoundry.networks.network import Network
 
 _SUFFIX = ".bif.gz"
 

@@ -8,15 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from confoundry.output_folder import Content, OutputFolder
+from confoundry.pages import render
 from confoundry.report.aggregation import summarise
 from confoundry.report.breakdowns import CELL, measure_sets, runs_along, table_groupings
 from confoundry.report.figures import draw_figures
 from confoundry.report.formats import ShownTable, to_csv, to_latex, to_markdown, to_terminal
-from confoundry.report.looks import Picture
 from confoundry.report.measures import CONFOUNDER
 from confoundry.report.merging import Results, merge
-from confoundry.report.pages import render
 from confoundry.report.significance import paired_tests
+from confoundry.report.styles import Picture
 from confoundry.report.tables import UNSHARED, paired_table, summary_table
 
 

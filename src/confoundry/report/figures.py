@@ -9,11 +9,11 @@ import pandas as pd
 from confoundry.errors import InputError
 from confoundry.report.aggregation import summarise
 from confoundry.report.breakdowns import measure_sets, runs_along, varies
-from confoundry.report.looks import Picture, house_style, method_looks
 from confoundry.report.measures import MAIN
 from confoundry.report.merging import Results, Source
 from confoundry.report.plots import AXIS_TITLES, Plotter
 from confoundry.report.side_by_side import side_by_side
+from confoundry.report.styles import Picture, house_style, method_looks
 from confoundry.store.reading import read_graphs
 
 MAX_GRAPH_PANELS = 7

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from confoundry.report import escaping
+from confoundry import escaping
 from confoundry.spreadsheet import as_text
 
 

@@ -11,8 +11,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from confoundry.report.looks import COLUMN_WIDTH, Look, box, figure_with_legend, printable
 from confoundry.report.measures import Measure
+from confoundry.report.styles import COLUMN_WIDTH, Look, box, figure_with_legend, printable
 
 # Inches.
 _LEFT, _RIGHT, _GAP, _ABOVE, _BELOW = 0.44, 0.06, 0.1, 0.2, 0.33

@@ -9,9 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from confoundry.report.inference import Floats
-from confoundry.report.looks import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish
 from confoundry.report.measures import MEASURES
 from confoundry.report.panels import draw_bars, draw_points, network_panels, scale, short_number
+from confoundry.report.styles import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish
 
 AXIS_TITLES = {"rows": "Rows", "latents": "Hidden variables", "states": "Hidden states"}
 _BARS = "Bars are 95% bootstrap intervals over simulated models."

@@ -12,7 +12,7 @@ from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.exports.drawing import INK, Stroke, plan_drawing
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
 from confoundry.report.inference import Floats
-from confoundry.report.looks import (
+from confoundry.report.styles import (
     PAGE_WIDTH,
     Look,
     Picture,

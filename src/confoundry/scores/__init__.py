@@ -1,1 +1,1 @@
-"""Counting kernels and the scores built on them."""
+"""Scores of a family and of a district."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.scores.jit import inner, kernel
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.jit import inner, kernel
 from confoundry.scores.pair_table import PairTable, row_shares
 
 _MAX_STEPS = 20

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.scores.columns import Columns
-from confoundry.scores.counting import count_extensions, group_rows
-from confoundry.scores.jit import inner, kernel
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.counting import count_extensions, group_rows
+from confoundry.kernels.jit import inner, kernel
 
 SCORES = ("bic", "bdeu", "dirichlet")
 _BIC, _BDEU, _DIRICHLET = range(3)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confoundry.scores.arrays import Codes, Floats, Ints
-from confoundry.scores.columns import Columns
-from confoundry.scores.counting import group_rows
+from confoundry.kernels.arrays import Codes, Floats, Ints
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.counting import group_rows
+from confoundry.kernels.jit import kernel
+from confoundry.kernels.vectors import LANES
 from confoundry.scores.family import dirichlet_score
-from confoundry.scores.jit import kernel
-from confoundry.scores.lanes import LANES
 from confoundry.scores.mixture import Mixture, fit_mixture, lay_out, random_posterior
 
 _EM_STEPS = 40

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from confoundry.scores.columns import Columns
-from confoundry.scores.counting import count_extensions, group_rows
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.counting import count_extensions, group_rows
 from confoundry.scores.leftovers import as_normal
 
 _MAX_DENSE_CELLS = 4096

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.scores.columns import Columns
-from confoundry.scores.counting import count_extensions
-from confoundry.scores.jit import inner, kernel
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.counting import count_extensions
+from confoundry.kernels.jit import inner, kernel
 
 _MAX_COUNTS = 1 << 21
 # Added to each variance, so that one chance meeting of two rare states is no signal.

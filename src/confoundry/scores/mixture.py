@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.scores.bits import uniform
-from confoundry.scores.jit import inner, kernel
-from confoundry.scores.lanes import LANES, add_scaled, multiply
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.bits import uniform
+from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.vectors import LANES, add_scaled, multiply
 
 MAX_HIDDEN_STATES = LANES
 _SMOOTHING = 0.02

@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.scores.columns import Columns
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.jit import kernel
 from confoundry.scores.coupling import fit_coupling
-from confoundry.scores.jit import kernel
 from confoundry.scores.mixture import Factors, fit_mixture, lay_out, random_posterior
 from confoundry.scores.pair_table import (
     Side,

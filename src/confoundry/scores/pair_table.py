@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.scores.arrays import Codes, Floats, Ints
-from confoundry.scores.counting import group_rows
-from confoundry.scores.jit import kernel
+from confoundry.kernels.arrays import Codes, Floats, Ints
+from confoundry.kernels.counting import group_rows
+from confoundry.kernels.jit import kernel
 
 # Half a nat for each degree of freedom, and a little more because the tables are sparse.
 _CHANCE_GAIN = 0.55

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confoundry.scores.arrays import Codes
+from confoundry.kernels.arrays import Codes
 from confoundry.scores.family import score_family
 from confoundry.scores.hidden import Blanket, HiddenFit, HiddenScore
 from confoundry.scores.mixture import MAX_HIDDEN_STATES
@@ -74,7 +74,7 @@ class BlanketClimber:
         for step in (1, -1):
             while 2 <= candidate.n_states + step <= MAX_HIDDEN_STATES:
                 other = self._refit(first.draft, first.score, candidate.n_states + step, near)
-                if other.gain <= candidate.gain or self._search.effort.spent():
+                if other.gain <= candidate.gain or self._search.budget.spent():
                     break
                 candidate = other
             if candidate is not first:
@@ -94,7 +94,7 @@ class BlanketClimber:
             before = best
             for v in before.draft.blanket.children:
                 for draft in self._drafter.removals(before.draft, v):
-                    if self._search.effort.spent():
+                    if self._search.budget.spent():
                         return best
                     other = self.with_best_states(self.fit(draft))
                     best = other if other.merit > best.merit else best
@@ -107,7 +107,7 @@ class BlanketClimber:
             before, near = best, self.draw(best)[0]
             for v in self._drafter.region(best.draft):
                 for draft in self._drafter.changes(best.draft, v):
-                    if self._search.effort.spent():
+                    if self._search.budget.spent():
                         return best
                     other = self.fit(draft, best.n_states, near)
                     if other.merit > best.merit + _SMALLEST_GAIN:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from confoundry.data.constraints import Constraints
-from confoundry.scores.arrays import Codes, Flags, Floats, Ints
-from confoundry.scores.bits import uniform
-from confoundry.scores.columns import make_columns
-from confoundry.scores.jit import inner, kernel
-from confoundry.search.effort import Effort
-from confoundry.search.orders import OrderSearch
+from confoundry.kernels.arrays import Codes, Flags, Floats, Ints
+from confoundry.kernels.bits import uniform
+from confoundry.kernels.columns import make_columns
+from confoundry.kernels.jit import inner, kernel
+from confoundry.search.budget import Budget
+from confoundry.search.order.search import OrderSearch
 
 _ROUNDS = 3
 _SWEEPS = 3
@@ -37,7 +37,7 @@ class _Tables(NamedTuple):
     counts: Floats
 
 
-def fill_blanks(codes: Codes, n_states: Ints, effort: Effort, seed: int) -> Codes:
+def fill_blanks(codes: Codes, n_states: Ints, budget: Budget, seed: int) -> Codes:
     """Learn a DAG from the table as filled, redraw the blanks by Gibbs sampling, and repeat."""
     codes, n = codes.copy(), len(codes)
     blanks = np.flatnonzero(codes.T < 0)
@@ -48,10 +48,10 @@ def fill_blanks(codes: Codes, n_states: Ints, effort: Effort, seed: int) -> Code
     # The more is missing, the more slowly the first, independent, filling is forgotten.
     n_rounds = _ROUNDS + math.floor(10 * len(blanks) / codes.size)
     for done in range(n_rounds):
-        if effort.spent():
+        if budget.spent():
             break
-        effort.report("filling blanks", done / n_rounds)
-        search = OrderSearch(make_columns(codes, n_states), Constraints.none(n), effort, seed)
+        budget.report("filling blanks", done / n_rounds)
+        search = OrderSearch(make_columns(codes, n_states), Constraints.none(n), budget, seed)
         tables = _empty_tables(search.arcs(search.run(max_rounds=1)), n_states)
         _count_all(tables, codes)
         for _ in range(_SWEEPS):

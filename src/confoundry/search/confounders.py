@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.causal import Pair
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 from confoundry.search.models import Model, ModelScorer
 from confoundry.search.nominations import Nominations
 from confoundry.search.trials import UNDECIDED_WITHIN, Trials
@@ -33,11 +33,11 @@ class PairSearch:
     def run(self, start: Findings, touched: Flags) -> Findings:
         """Try the pairs at the `touched` variables, then those wherever the model changes."""
         self._trials, self._evidence = Trials(self._scorer, start.model), dict(start.evidence)
-        effort = self._search.effort
+        budget = self._search.budget
         for done in range(_MAX_PASSES):
-            if not touched.any() or effort.spent():
+            if not touched.any() or budget.spent():
                 break
-            effort.report("looking for confounded pairs", done / _MAX_PASSES)
+            budget.report("looking for confounded pairs", done / _MAX_PASSES)
             before = self._trials.model
             self._pass(self._candidates(before, touched))
             after = self._trials.model
@@ -73,10 +73,10 @@ class PairSearch:
     def _try(self, pair: Pair, accept: bool) -> float:
         """Give a verdict and act on it. Return what the pair would gain, or -inf if it fails."""
         trials, model = self._trials, self._trials.model
-        if self._search.effort.spent():
+        if self._search.budget.spent():
             return -np.inf
         verdict = trials.verdict(pair)
-        if self._search.effort.cut_short:
+        if self._search.budget.cut_short:
             # A rival search that was stopped would flatter the pair.
             return -np.inf
         self._evidence.pop(pair, None)

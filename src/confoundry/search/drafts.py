@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from confoundry.graphs.bitsets import reach, rows_as_sets
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 from confoundry.scores.hidden import Blanket
 
 _MAX_PARENTS = 4

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from confoundry.scores.arrays import Ints
+from confoundry.kernels.arrays import Ints
 from confoundry.scores.family import score_family
 from confoundry.scores.hidden import Blanket
 from confoundry.scores.leftovers import leftover_association
@@ -26,7 +26,7 @@ def best_plainer_gain(scorer: ModelScorer, model: Model, blanket: Blanket) -> fl
     members = [*blanket.children, *blanket.parents]
     gains = [_as_hub(scorer, model, blanket, v) for v in members]
     for other, child in product(members, blanket.children):
-        if other != child and not scorer.search.effort.spent():
+        if other != child and not scorer.search.budget.spent():
             gains.append(_as_pair(scorer, model, blanket, other, child))
     return max(gains)
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from confoundry.graphs.bitsets import reach, rows_as_sets
-from confoundry.scores.arrays import Codes, Flags
-from confoundry.scores.columns import with_column
+from confoundry.kernels.arrays import Codes, Flags
+from confoundry.kernels.columns import with_column
 from confoundry.scores.family import score_family
 from confoundry.scores.leftovers import leftover_association
 from confoundry.scores.pair import ArcScore
 from confoundry.search.models import Model, ModelScorer
-from confoundry.search.orders import OrderSearch
+from confoundry.search.order.search import OrderSearch
 
 _STANDARD_DEVIATIONS = 2.5
 
@@ -30,7 +30,7 @@ def add_faint_children(
     for v in np.flatnonzero(open_to).tolist():
         kept = arcs[:, v] & (~children | (search.menu.bit_of[:, v] & search.menu.required[v] != 0))
         parents = np.flatnonzero(kept)
-        if search.effort.spent():
+        if search.budget.spent():
             return
         if leftover_association(columns, v, parents, np.array([guess]))[0] < _STANDARD_DEVIATIONS:
             continue

@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from confoundry.graphs.dag import topological_order
-from confoundry.scores.arrays import Bits, Codes, Flags, Floats, Ints
+from confoundry.kernels.arrays import Bits, Codes, Flags, Floats, Ints
 from confoundry.scores.hidden import Blanket
 from confoundry.search.blankets import BlanketClimber, Candidate, merit
 from confoundry.search.drafts import Draft, Drafter
 from confoundry.search.explanations import best_plainer_gain, has_a_stranger, is_starved
 from confoundry.search.models import Model, ModelScorer
-from confoundry.search.moves import Rules
-from confoundry.search.orders import Ordering, OrderSearch
+from confoundry.search.order.moves import Rules
+from confoundry.search.order.search import Ordering, OrderSearch
 from confoundry.search.patches import dense_patches
 
 # The score is a lower bound, but the best of many searched blankets, so it must win clearly.
@@ -61,19 +61,19 @@ class HiddenSearch:
 
     def best(self, hinted: Flags, failed: dict[tuple[int, ...], int]) -> Proposal | None:
         """The best proposal from the patches not in `failed`, which keeps each failure's work."""
-        observed, effort = self._observed & self._observed[:, None], self._search.effort
+        observed, budget = self._observed & self._observed[:, None], self._search.budget
         patches = dense_patches(self._joined & observed, hinted & observed)
         patches = sorted((patch for patch in patches if patch not in failed), key=len, reverse=True)
         proposals: list[Proposal] = []
         allowance = _WORK_PER_CELL * self._search.columns.codes.size
         for done, patch in enumerate(patches):
-            if effort.spent() or sum(failed.values()) > allowance:
+            if budget.spent() or sum(failed.values()) > allowance:
                 break
             if any(proposal.blanket.children.keys() >= set(patch) for proposal in proposals):
                 continue
-            effort.report("looking for larger hidden variables", done / len(patches))
+            budget.report("looking for larger hidden variables", done / len(patches))
             before, proposal = self._climber.work, self._propose(patch)
-            if proposal is None or proposal.evidence < _MIN_EVIDENCE or effort.cut_short:
+            if proposal is None or proposal.evidence < _MIN_EVIDENCE or budget.cut_short:
                 failed[patch] = self._climber.work - before
             else:
                 proposals.append(proposal)
@@ -108,7 +108,7 @@ class HiddenSearch:
                 break
             previous = -np.inf if best is None else best.evidence
             best = proposal if proposal.evidence > previous else best
-            if proposal.evidence < previous + 3 or self._search.effort.spent():
+            if proposal.evidence < previous + 3 or self._search.budget.spent():
                 break
             ranks, values = proposal.model.ordering.ranks, proposal.scorer.search.columns.codes[-2]
             candidate = self._climber.fit(Draft(proposal.blanket), candidate.n_states, values)

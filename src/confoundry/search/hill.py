@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from confoundry.scores.arrays import Flags, Floats, Ints
-from confoundry.scores.columns import Columns
+from confoundry.kernels.arrays import Flags, Floats, Ints
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.jit import inner, kernel
 from confoundry.scores.family import Score, make_score, score_extensions
-from confoundry.scores.jit import inner, kernel
 from confoundry.search.precedence import precedence
 from confoundry.search.structure import Problem
 
@@ -29,22 +29,22 @@ class HillClimbing:
 
     def run(self) -> Flags:
         """The best DAG met; `[a, b]` is a -> b."""
-        effort, arcs, n = self._problem.effort, self._arcs, len(self._arcs)
+        budget, arcs, n = self._problem.budget, self._arcs, len(self._arcs)
 
         def rescore(children: range) -> None:
             for child in children:
-                if not effort.spent():
+                if not budget.spent():
                     self._rescore(child)
 
-        effort.in_batches(rescore, range(n), self._problem.columns.codes.size)
+        budget.in_batches(rescore, range(n), self._problem.columns.codes.size)
         tabu = np.zeros(arcs.shape, np.int64)  # the last step at which each pair is tabu
         best, behind, idle, step = arcs.copy(), 0.0, 0, 0
-        while idle < _PATIENCE and not effort.spent():
+        while idle < _PATIENCE and not budget.spent():
             step += 1
             gain, a, b = _best_move(self._gains, arcs, self._precedes, tabu >= step, behind)
             if gain == -np.inf:
                 break
-            effort.report("climbing", idle / _PATIENCE)
+            budget.report("climbing", idle / _PATIENCE)
             for parent, child in [(a, b), (b, a)] if arcs[b, a] else [(a, b)]:
                 arcs[parent, child] ^= True
                 self._rescore(child)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.causal import Hidden
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 from confoundry.search.confounders import Findings, PairSearch
 from confoundry.search.faint_children import add_faint_children
 from confoundry.search.hidden_causes import HiddenSearch, Proposal
 from confoundry.search.models import ModelScorer
 from confoundry.search.nominations import Nominations
-from confoundry.search.orders import OrderSearch
+from confoundry.search.order.search import OrderSearch
 from confoundry.search.structure import Problem, Structure
 from confoundry.search.weak_arcs import add_weak_arcs
 
@@ -26,9 +26,9 @@ class LatentSearch:
     many_children: bool
 
     def run(self, problem: Problem) -> Structure:
-        n, effort = problem.columns.n_variables, problem.effort
+        n, budget = problem.columns.n_variables, problem.budget
         search = OrderSearch(
-            problem.columns, problem.constraints, effort, problem.seed, penalty=self.penalty
+            problem.columns, problem.constraints, budget, problem.seed, penalty=self.penalty
         )
         ordering = search.run()
         scorer, nominations = ModelScorer(search), Nominations(search)
@@ -41,7 +41,7 @@ class LatentSearch:
         accepted: list[Proposal] = []
         failed: dict[tuple[int, ...], int] = {}
         rng = np.random.default_rng(problem.seed)
-        while self.many_children and len(accepted) < n // 3 and not effort.spent():
+        while self.many_children and len(accepted) < n // 3 and not budget.spent():
             hinted = nominations.pairs(findings.model.ordering)
             proposal = HiddenSearch(scorer, findings.model, n, rng).best(hinted, failed)
             if proposal is None:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.causal import Pair
-from confoundry.scores.arrays import Flags, Ints
+from confoundry.kernels.arrays import Flags, Ints
 from confoundry.scores.pair import ArcScore, PairScore
-from confoundry.search.moves import Rules
-from confoundry.search.orders import Ordering, OrderSearch
+from confoundry.search.order.moves import Rules
+from confoundry.search.order.search import Ordering, OrderSearch
 
 
 @dataclass(frozen=True, eq=False)

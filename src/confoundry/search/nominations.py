@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from confoundry.scores.arrays import Flags, Ints
+from confoundry.kernels.arrays import Flags, Ints
 from confoundry.scores.leftovers import leftover_association
-from confoundry.search.orders import Ordering, OrderSearch
+from confoundry.search.order.search import Ordering, OrderSearch
 
 _STANDARD_DEVIATIONS = 3.0
 # On a wide table chance alone nominates many pairs; each variable keeps its strongest few.
@@ -31,13 +31,13 @@ class Nominations:
 
         def test(children: Ints) -> None:
             for child in children:
-                if not search.effort.spent():
+                if not search.budget.spent():
                     self._statistics[child] = leftover_association(
                         search.columns, child, search.parents(ordering, child), search.variables
                     )
 
         stale = np.flatnonzero(ordering.masks != self._tested)
-        search.effort.in_batches(test, stale, search.columns.codes.size)
+        search.budget.in_batches(test, stale, search.columns.codes.size)
         self._tested = ordering.masks
         # Descendants are associated with a variable whatever its parents.
         below = np.array([search.descendants(ordering, v) for v in search.variables.tolist()])

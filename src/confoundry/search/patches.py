@@ -3,7 +3,7 @@
 import numpy as np
 
 from confoundry.graphs.bitsets import members, rows_as_sets
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 
 _LARGEST = 8
 

@@ -1,7 +1,7 @@
 """What knowledge says about the order of the variables."""
 
 from confoundry.data.constraints import Constraints
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 
 
 def precedence(constraints: Constraints) -> Flags:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from confoundry.data.constraints import Constraints
 from confoundry.graphs.causal import Hidden, Pair
-from confoundry.scores.arrays import Flags
-from confoundry.scores.columns import Columns
-from confoundry.search.effort import Effort
+from confoundry.kernels.arrays import Flags
+from confoundry.kernels.columns import Columns
+from confoundry.search.budget import Budget
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +15,7 @@ class Problem:
 
     columns: Columns
     constraints: Constraints
-    effort: Effort
+    budget: Budget
     seed: int
 
 

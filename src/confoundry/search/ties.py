@@ -7,13 +7,13 @@ cheap and close to what the pair's own score would say.
 
 import numpy as np
 
-from confoundry.scores.arrays import Bits, Floats, Ints
-from confoundry.scores.bits import lowest_bit
-from confoundry.scores.columns import Columns
-from confoundry.scores.jit import inner, kernel
+from confoundry.kernels.arrays import Bits, Floats, Ints
+from confoundry.kernels.bits import lowest_bit
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.jit import inner, kernel
 from confoundry.scores.pair_table import conditional_information, pair_table
-from confoundry.search.menu import Menu, descendants, members
-from confoundry.search.moves import Rules, improve
+from confoundry.search.order.moves import Rules, improve
+from confoundry.search.order.parent_sets import Menu, descendants, members
 
 _KICKS = 2
 _SWEEPS = 3

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.causal import Pair
-from confoundry.scores.arrays import Ints
+from confoundry.kernels.arrays import Ints
 from confoundry.search.models import Model, ModelScorer
-from confoundry.search.moves import Rules
-from confoundry.search.orders import Ordering, whole_ranks
+from confoundry.search.order.moves import Rules
+from confoundry.search.order.search import Ordering, whole_ranks
 from confoundry.search.ties import orient_around
 
 # How many nats behind an orientation's rough value may be, and still earn the real fits.
@@ -48,13 +48,13 @@ class Trials:
 
         def orient(batch: range) -> None:
             for pair in waiting[batch.start : batch.stop]:
-                if not search.effort.spent():
+                if not search.budget.spent():
                     ordering = self._oriented[pair] = self._orient(pair)
                     if ordering is not None:  # the scorer keeps the fit for the verdict
                         self._scorer.model(ordering, (*self._others(pair), pair))
 
         if waiting:
-            search.effort.in_batches(orient, range(len(waiting)), 40 * search.columns.n_rows)
+            search.budget.in_batches(orient, range(len(waiting)), 40 * search.columns.n_rows)
             search.expand_wanted()
         return [pair for pair in pairs if self._oriented.get(pair) is not None]
 

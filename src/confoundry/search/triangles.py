@@ -14,7 +14,7 @@ import numpy as np
 from confoundry.graphs.bitsets import members, rows_as_sets
 from confoundry.graphs.causal import Hidden
 from confoundry.graphs.dag import topological_order
-from confoundry.scores.arrays import Flags
+from confoundry.kernels.arrays import Flags
 from confoundry.scores.independence import IndependenceTests
 from confoundry.search.precedence import precedence
 from confoundry.search.structure import Problem, Structure
@@ -68,7 +68,7 @@ class TriangleSearch:
         patterns = []
         for first, second in np.argwhere(np.triu(arcs | arcs.T)).tolist():
             for third in members((near[first] & near[second]) >> second << second):
-                if self._problem.effort.spent():
+                if self._problem.budget.spent():
                     return []
                 for c, a, b in permutations((first, second, third)):
                     if required[[a, b, c, b], [b, a, b, c]].any():

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from confoundry.scores.arrays import Floats, Ints
-from confoundry.search.menu import offer_entry
+from confoundry.kernels.arrays import Floats, Ints
 from confoundry.search.models import ModelScorer
 from confoundry.search.nominations import Nominations
-from confoundry.search.orders import Ordering
+from confoundry.search.order.parent_sets import offer_entry
+from confoundry.search.order.search import Ordering
 
 _ROUNDS = 2
 
@@ -17,7 +17,7 @@ def add_weak_arcs(scorer: ModelScorer, nominations: Nominations, ordering: Order
     for _ in range(_ROUNDS):
         arcs = np.argwhere(nominations.pairs(ordering) & search.allowed)
         gains = _gains(scorer, ordering, arcs) - search.score.arc_cost
-        if not (gains > 0).any() or search.effort.cut_short:
+        if not (gains > 0).any() or search.budget.cut_short:
             break
         causes, effects = arcs[gains > 0].T
         search.propose(causes, effects, ordering.masks)
@@ -36,8 +36,8 @@ def _gains(scorer: ModelScorer, ordering: Ordering, arcs: Ints) -> Floats:
     def fit(batch: range) -> None:
         for i in batch:
             cause, effect = arcs[i].tolist()
-            if not search.effort.spent():
+            if not search.budget.spent():
                 gains[i] = scorer.arc_gain(search.parents(ordering, effect), cause, effect)
 
-    search.effort.in_batches(fit, range(len(arcs)), 10 * search.columns.n_rows)
+    search.budget.in_batches(fit, range(len(arcs)), 10 * search.columns.n_rows)
     return gains

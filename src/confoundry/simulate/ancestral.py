@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.dag import topological_order
-from confoundry.networks.families import cells
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
+from confoundry.models.tables import cells
 
 
 def draw_codes(network: Network, rows: int, seed: int) -> NDArray[np.int16]:

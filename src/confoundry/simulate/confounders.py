@@ -8,7 +8,7 @@ from confoundry.errors import InputError
 from confoundry.graphs.bitsets import transpose
 from confoundry.graphs.causal import Pair
 from confoundry.graphs.dag import ancestor_sets
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
 from confoundry.simulate.ancestral import draw_codes
 from confoundry.simulate.mechanisms import REWRITES
 from confoundry.simulate.spec import ModelSpec

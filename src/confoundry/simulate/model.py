@@ -10,7 +10,7 @@ from confoundry.errors import InputError
 from confoundry.graphs.bitsets import members, transpose
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import CausalGraph, Hidden
-from confoundry.networks.network import Network
+from confoundry.models.network import Network
 from confoundry.simulate.confounders import add_confounders
 from confoundry.simulate.mechanisms import HIDE, MECHANISMS
 from confoundry.simulate.spec import ModelSpec

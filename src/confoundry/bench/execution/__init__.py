@@ -1,0 +1,1 @@
+"""Making runs: in limited processes, on this machine or a cluster."""

@@ -1,0 +1,71 @@
+"""One run, on whichever machine it lands. It gets a sample and a method, never the truth."""
+
+import gc
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from confoundry.bench.execution.compiling import compiling_in_turn
+from confoundry.bench.execution.limits import Limits, Outcome, run_limited
+from confoundry.bench.methods.variants import Variant, code_version
+from confoundry.data.table import Table
+from confoundry.graphs.document import to_document
+from confoundry.methods.protocol import Task
+from confoundry.store.versions import digest
+
+_PREPARING = threading.Lock()
+_prepared: set[str] = set()
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    key: str
+    variant: Variant
+    table: Table
+    seed: int
+    limits: Limits
+
+
+def perform(job: Job, abandoned: Callable[[], bool] | None = None) -> tuple[str, Outcome]:
+    """The job's key and its outcome, whose value is the graph's document and the notes."""
+    try:
+        _prepare(job.variant)
+        # A sample that came over a network is read-only, and Numba would compile anew for that.
+        table = replace(job.table, codes=np.require(job.table.codes, requirements=["C", "W"]))
+        fit = partial(job.variant.method.fit, Task(table, seed=job.seed))
+        outcome = run_limited(fit, job.limits, abandoned)
+        if outcome.status == "ok":
+            value = to_document(outcome.value.graph), outcome.value.notes
+            outcome = replace(outcome, value=value)
+    except Exception:
+        outcome = Outcome("error", 0.0, detail=traceback.format_exc())
+    return job.key, outcome
+
+
+def _prepare(variant: Variant) -> None:
+    """Import and compile once in this process, so that no fork does it or is timed for it."""
+    with _PREPARING:
+        identity = digest([variant.identity, repr(variant.method)])
+        if identity in _prepared:
+            return
+        _check_version(variant.identity, type(variant.method).__module__)
+        with compiling_in_turn():
+            variant.method.prepare()
+        threadpool_limits(1)
+        # A collection in a fork would visit, and so copy, every page that holds an object.
+        gc.freeze()
+        _prepared.add(identity)
+
+
+def _check_version(identity: dict[str, Any], module: str) -> None:
+    if "base" in identity and not code_version(module).items() <= identity.items():
+        raise RuntimeError(
+            f"The worker has another version of {identity['base']} than the command started with: "
+            f"{code_version(module)}. Install the same releases everywhere, and run it again."
+        )

@@ -1,0 +1,1 @@
+"""The methods of a grid: built-in ones at their settings, and users' own."""

@@ -1,0 +1,108 @@
+"""Contingency tables: dense ones from bitsets, sparse ones by hashing rows."""
+
+import numpy as np
+
+from confoundry.kernels.arrays import Codes, Ints
+from confoundry.kernels.bits import scramble
+from confoundry.kernels.columns import Columns
+from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.vectors import LANES, add_popcounts
+
+
+@kernel
+def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:
+    """Count the table of `variables` against each of `extras`, all in one pass.
+
+    A row of the result is a cell of `variables`, the last one varying fastest. The columns are the
+    states of the first extra variable, then of the second, and so on, then padding.
+    """
+    n_cells, n_lanes = 1, 0
+    for variable in variables:
+        n_cells *= columns.n_states[variable]
+    for extra in extras:
+        n_lanes += columns.n_states[extra]
+    width = -(-n_lanes // LANES) * LANES
+    states = np.zeros(n_lanes, np.int64)
+    lane = 0
+    for extra in extras:
+        for state in range(columns.first_state[extra], columns.first_state[extra + 1]):
+            states[lane] = state
+            lane += 1
+    counts = np.zeros(n_cells * width, np.int64)
+    words, parts = np.zeros(width, np.int64), np.zeros(4 * 65, np.int64)
+    _count_words(columns, variables, states, words, parts, counts)
+    return counts.reshape(n_cells, width)
+
+
+@inner
+def _count_words(
+    columns: Columns, variables: Ints, states: Ints, words: Ints, parts: Ints, counts: Ints
+) -> None:
+    """Split each word of rows into its non-empty cells, of which there are at most 64."""
+    # Unsigned indices spare Numba's test for negative ones.
+    index, width = np.uint64, len(words)
+    for word in range(len(columns.bits)):
+        bits = columns.bits[word]
+        for lane in range(len(states)):
+            words[lane] = bits[index(states[lane])]
+        # `parts` holds two lists of (rows, cell), read and written in turn.
+        start, stop = 0, 2
+        parts[0], parts[1] = -1, 0
+        for variable in variables:
+            first, n_states = columns.first_state[variable], columns.n_states[variable]
+            end = 130 - start
+            for state in range(n_states):
+                rows = bits[index(first + state)]
+                if rows == 0:
+                    continue
+                for part in range(start, stop, 2):
+                    shared = parts[index(part)] & rows
+                    parts[index(end)] = shared
+                    parts[index(end + 1)] = parts[index(part + 1)] * n_states + state
+                    end += 2 * (shared != 0)
+            start, stop = 130 - start, end
+        for part in range(start, stop, 2):
+            rows, cell = parts[index(part)], parts[index(part + 1)] * width
+            for lane in range(0, width, LANES):
+                add_popcounts(counts, cell + lane, words, lane, rows)
+
+
+@kernel
+def group_rows(codes: Codes, n_states: Ints, variables: Ints) -> tuple[Ints, Ints, Ints]:
+    """Group the rows that agree on `variables`: each row's group, each group's first row and size.
+
+    Memory follows the number of rows, however many cells the table has.
+    """
+    n_rows = codes.shape[1]
+    groups = np.zeros(n_rows, np.int64)
+    n_cells = 1.0
+    for variable in variables:
+        column, radix = codes[variable], n_states[variable]
+        n_cells *= radix
+        if n_cells > 2.0**62:
+            for row in range(n_rows):
+                groups[row] = scramble(groups[row])
+        for row in range(n_rows):
+            groups[row] = groups[row] * radix + column[row]
+    direct = n_cells <= 4 * n_rows
+    n_slots = 2
+    while n_slots < (n_cells if direct else 2 * n_rows):
+        n_slots *= 2
+    slots = np.zeros(n_slots, np.int32)
+    limit = int(min(n_cells, n_rows))
+    keys, firsts = np.zeros(limit, np.int64), np.zeros(limit, np.int64)
+    sizes = np.zeros(limit, np.int64)
+    n_groups = 0
+    for row in range(n_rows):
+        slot = key = groups[row]
+        if not direct:
+            slot = scramble(key) & (n_slots - 1)
+            while slots[slot] != 0 and keys[slots[slot] - 1] != key:
+                slot = (slot + 1) & (n_slots - 1)
+        if slots[slot] == 0:
+            keys[n_groups], firsts[n_groups] = key, row
+            n_groups += 1
+            slots[slot] = n_groups
+        groups[row] = slots[slot] - 1
+        sizes[groups[row]] += 1
+    return groups, firsts[:n_groups], sizes[:n_groups]

@@ -1,0 +1,78 @@
+"""Compiling with Numba, once for each version of the kernels.
+
+Numba checks only a function's own file before it reuses compiled code, so a kernel could keep an
+old copy of one that it calls. The cache folder is therefore named after all the kernels' source.
+It lies with the user's other caches, and works when the package's folder is read-only.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import extending
+from numba.core import event
+
+from confoundry.cache_folder import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_log = logging.getLogger("confoundry")
+_CONFIG: Any = numba.config
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    package = Path(__file__).parents[1]
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"@kernel" in source or b"@intrinsic" in source or b"@inner" in source:
+            digest.update(source)
+    return digest.hexdigest()[:16]
+
+
+_FOLDER = Path(_CONFIG.CACHE_DIR or cache_folder()) / f"compiled-{_source_digest()}"
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, or that allocates. It runs without the GIL."""
+    options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": True}
+    users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
+    compiled = numba.njit(**options)(function)
+    try:
+        compiled.enable_caching()
+    except RuntimeError:
+        _log.debug("No folder is writable, so %s is compiled in each process.", function.__name__)
+    finally:
+        _CONFIG.CACHE_DIR = users_folder
+    return cast(Function, compiled)
+
+
+def inner(function: Function) -> Function:
+    """Compile a function into the kernels that call it. It may not allocate, so it can skip
+    reference counting, which would cost more than its work."""
+    return cast(Function, extending.register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+def intrinsic(generator: Callable[..., Any]) -> Callable[..., int]:
+    """Define an operation in LLVM. Callers leave out the generator's first argument."""
+    return cast(Callable[..., int], extending.intrinsic(generator))
+
+
+class CompileNotice(event.Listener):
+    """Tells the user, once, why the first call is slow."""
+
+    told = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.told:
+            self.told = True
+            _log.warning(
+                "Compiling the counting core. This happens once, and takes under a minute."
+            )
+
+    def on_end(self, _: event.Event) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""The summary, the page and the sheets of a result."""

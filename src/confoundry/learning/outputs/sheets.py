@@ -1,0 +1,79 @@
+"""The tables among the outputs: the edges and the posterior."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from confoundry.data.encoding.columns import ColumnRecord, Treatment
+from confoundry.graphs.causal import CausalGraph
+from confoundry.graphs.exports.edges import list_edges
+from confoundry.graphs.marks import MARK_NAMES
+from confoundry.learning.stability import Stability
+from confoundry.spreadsheet import as_text
+
+EDGE_COLUMNS: dict[str, Any] = {
+    "from": "str",
+    "to": "str",
+    "mark_from": "str",
+    "mark_to": "str",
+    "kind": "str",
+    "direct": "boolean",
+    "undecided": "bool",
+    "frequency": "float",
+    "frequency_same_marks": "float",
+    "meaning": "str",
+}
+DECIMALS = 4
+
+
+def edge_frame(graph: CausalGraph, stability: Stability | None) -> pd.DataFrame:
+    """One row for each edge of the PAG."""
+    names = graph.variables
+    rows = [
+        (
+            names[edge.source],
+            names[edge.target],
+            MARK_NAMES[edge.at_source],
+            MARK_NAMES[edge.at_target],
+            edge.kind.name,
+            edge.direct,
+            edge.undecided,
+            stability.edges.get(edge.pair) if stability else None,
+            stability.marks.get(edge.pair) if stability else None,
+            edge.meaning(names),
+        )
+        for edge in list_edges(graph)
+    ]
+    return pd.DataFrame(rows, columns=list(EDGE_COLUMNS)).astype(EDGE_COLUMNS)
+
+
+def label_rows(
+    posterior: pd.DataFrame, frame: pd.DataFrame, columns: Sequence[ColumnRecord]
+) -> pd.DataFrame:
+    """The posterior under flat names, after each row's number and the table's identifiers."""
+    flat = posterior.set_axis(posterior.columns.map("=".join), axis="columns")
+    labels = {
+        column.name: frame.iloc[:, place].astype("str").reset_index(drop=True)
+        for place, column in enumerate(columns)
+        if column.treatment is Treatment.IDENTIFIER
+    }
+    numbers = pd.Series(range(1, len(frame) + 1), name="row")
+    return pd.concat([numbers, pd.DataFrame(labels), flat], axis="columns")
+
+
+def write_sheet(sheet: pd.DataFrame, path: Path) -> None:
+    """Write CSV in which a spreadsheet takes every name for text."""
+    header = [as_text(name) for name in sheet.columns]
+    safe = sheet.set_axis(range(len(header)), axis="columns").round(DECIMALS)
+    plain = "".join(header).isascii()
+    for place, cells in safe.items():
+        if cells.dtype != "str":
+            continue
+        plain &= bool(cells.dropna().str.isascii().all())
+        safe[place] = cells.map(as_text, na_action="ignore")
+    # Excel needs the byte order mark to see UTF-8; other readers are better off without it.
+    encoding = "utf-8" if plain else "utf-8-sig"
+    # With this line ending, a carriage return inside a cell is quoted like a line feed.
+    safe.to_csv(path, header=header, index=False, encoding=encoding, lineterminator="\r\n")

@@ -1,0 +1,1 @@
+"""The peers, from their own libraries."""

@@ -1,0 +1,1 @@
+"""A DAG with hidden variables and its distributions: fitting, sampling and posteriors."""

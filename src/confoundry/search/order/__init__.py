@@ -1,0 +1,1 @@
+"""The search for a DAG over orders of the variables."""
