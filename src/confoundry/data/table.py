@@ -1,6 +1,7 @@
-"""A table of discrete variables, encoded as small integers."""
+"""A table of variables, encoded for the methods."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,16 @@ MAX_STATES = 1000
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`codes[v, row]` indexes `labels[v]`, or is `MISSING`. A label need not occur."""
+    """`codes[v, row]` indexes `labels[v]`, or is `MISSING`. A label need not occur.
+
+    `numbers[v]` holds the values of a numeric variable, with NaN for a blank. Its codes are then
+    quantile bins, for the methods that need labels.
+    """
 
     names: tuple[str, ...]
     labels: tuple[tuple[str, ...], ...]
     codes: NDArray[np.int16]
+    numbers: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
 
     @property
     def n_variables(self) -> int:
@@ -35,4 +41,5 @@ class Table:
 
     def take(self, rows: NDArray[np.integer]) -> "Table":
         """The table made of these rows, which may repeat."""
-        return Table(self.names, self.labels, np.take(self.codes, rows, axis=1))
+        numbers = {v: values[rows] for v, values in self.numbers.items()}
+        return Table(self.names, self.labels, np.take(self.codes, rows, axis=1), numbers)

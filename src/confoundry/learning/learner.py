@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from confoundry.data.encoding.cleaning import DEFAULT_BINS, clean
+from confoundry.data.bins import DEFAULT_BINS
+from confoundry.data.encoding.cleaning import clean
 from confoundry.data.knowledge import Knowledge
 from confoundry.errors import InputError
 from confoundry.learning.progress import counted, fit_progress

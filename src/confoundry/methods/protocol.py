@@ -23,11 +23,15 @@ class Task:
 
 @dataclass(frozen=True)
 class Fit:
-    """A learnt graph, with what the user should know about how it was reached."""
+    """A learnt graph, with what the user should know about how it was reached.
+
+    `binned` says that the method saw the bins of numeric variables, and not their values.
+    """
 
     graph: CausalGraph
     notes: tuple[str, ...] = ()
     cut_short: bool = False
+    binned: bool = False
 
 
 class Method(Protocol):

@@ -52,7 +52,7 @@ class ScoreBased(ABC):
             columns = make_columns(codes, canonical.n_states)
             structure = self.search_structure(Problem(columns, constraints, budget, task.seed))
         graph = self._to_graph(task, structure, canonical.source.tolist())
-        return Fit(graph, tuple(notes), budget.was_cut_short)
+        return Fit(graph, tuple(notes), budget.was_cut_short, binned=bool(table.numbers))
 
     def _to_graph(self, task: Task, structure: Structure, source: list[int]) -> CausalGraph:
         def original(variables: Sequence[int]) -> tuple[int, ...]:

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from confoundry.data.encoding.column_kinds import MAX_CATEGORIES, bin_of, choose_coding
+from confoundry.data.bins import DEFAULT_BINS, bin_of
+from confoundry.data.encoding.column_kinds import MAX_CATEGORIES, choose_coding
 from confoundry.data.encoding.columns import ColumnRecord, Treatment
 from confoundry.data.encoding.spellings import fold, state_key
 from confoundry.data.encoding.values import Values, declared_marks
@@ -18,8 +19,6 @@ from confoundry.data.quantities import spell
 from confoundry.data.table import MISSING, Table
 from confoundry.data.text import tidy
 from confoundry.errors import InputError
-
-DEFAULT_BINS = 3
 
 logger = logging.getLogger(__name__)
 

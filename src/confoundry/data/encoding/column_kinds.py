@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.data import quantities
+from confoundry.data.bins import bin_of, quantile_cuts
 from confoundry.data.encoding.columns import Treatment, kept_note
 from confoundry.data.encoding.spellings import StateKey, meaningful_case, state_key
 from confoundry.data.encoding.values import Values
@@ -61,10 +62,6 @@ def choose_coding(name: str, values: Values, bins: int) -> Coding:
     if first.treatment is Treatment.BINS:
         return replace(first, note=f"{first.note} (read with the {first.notation})")
     return _code_labels(name, values)
-
-
-def bin_of(numbers: NDArray[np.float64], cuts: tuple[float, ...]) -> NDArray[np.intp]:
-    return np.where(np.isnan(numbers), MISSING, np.searchsorted(cuts, numbers))
 
 
 def _notations(name: str, values: Values) -> list[Notation]:
@@ -178,7 +175,7 @@ def _code_quantities(name: str, values: Values, notation: Notation, bins: int) -
         states[valid] = level_of
         labels = tuple(spell(level, notation) for level in levels.tolist())
         return Coding(Treatment.CATEGORIES, kept_note(len(labels)), states, labels, (), notation)
-    cuts = _quantile_cuts(levels, counts, bins)
+    cuts = quantile_cuts(levels, counts, bins)
     ends = [spell(cut, notation) for cut in cuts]
     middle = (f"({low}, {high}]" for low, high in pairwise(ends))
     labels = (f"<= {ends[0]}", *middle, f"> {ends[-1]}")
@@ -202,22 +199,6 @@ def _is_counter(levels: NDArray[np.float64], unique: bool) -> bool:
         return bool(unique and len(levels) >= 5 and span == len(levels))
     # A counter may have lost rows. Measurements in so narrow a range would often repeat.
     return bool(unique and span <= len(levels) * (1.5 if len(levels) <= MAX_CATEGORIES else 4))
-
-
-def _quantile_cuts(
-    levels: NDArray[np.float64], counts: NDArray[np.number], bins: int
-) -> tuple[float, ...]:
-    """Cuts at values of the column. After a heavy tie, the other bins share what is left."""
-    below = np.cumsum(counts)[:-1]
-    total, start, taken = counts.sum(), 0, 0.0
-    cuts = []
-    for remaining in range(bins, 1, -1):
-        if start == len(below):
-            break
-        at = start + int(np.abs(below[start:] - taken - (total - taken) / remaining).argmin())
-        cuts.append(max(float(levels[at]), -np.finfo(float).max.item()))  # JSON has no infinity
-        start, taken = at + 1, below[at]
-    return tuple(cuts)
 
 
 def _constant(label: str, has_blanks: bool) -> Coding:
