@@ -7,7 +7,7 @@ from confoundry.data.constraints import Constraints
 from confoundry.graphs.build import from_dag, from_pag
 from confoundry.graphs.causal import Hidden
 from confoundry.graphs.cpdag import cpdag_of
-from confoundry.graphs.extension import orient_edges
+from confoundry.graphs.extension import nearest_dag, pattern_of
 from confoundry.graphs.marks import ARROW, TAIL
 from tests.graphs import naive
 
@@ -57,13 +57,16 @@ def test_a_pag_alone_is_read_with_hidden_nodes_for_its_bidirected_edges():
 def test_orienting_a_cpdag_gives_a_dag_of_its_class():
     for arcs in small_dags(2, 80):
         cpdag = cpdag_of(from_dag("abcdef", arcs))
-        directed = [arc for arc in arcs if cpdag[arc] == ARROW]
-        edges = [sorted(arc) for arc in arcs if cpdag[arc] == TAIL]
-        dag = directed + list(orient_edges(6, directed, edges))
-        assert np.array_equal(cpdag_of(from_dag("abcdef", dag)), cpdag)
+        assert np.array_equal(cpdag_of(from_dag("abcdef", nearest_dag(cpdag))), cpdag)
 
 
 def test_a_chordless_cycle_is_oriented_with_one_collider():
-    dag = list(orient_edges(4, [], [(0, 1), (1, 2), (2, 3), (3, 0)]))
+    dag = list(nearest_dag(pattern_of(4, [], [(0, 1), (1, 2), (2, 3), (3, 0)])))
     assert len(dag) == 4
     assert len(colliders(dag)) == 1
+
+
+def test_a_directed_cycle_is_broken_by_turning_one_arc():
+    cycle = [(0, 1), (1, 2), (2, 3), (3, 0)]
+    dag = from_dag("abcd", nearest_dag(pattern_of(4, cycle))).arcs
+    assert (len(dag), len(set(dag) - set(cycle))) == (4, 1)

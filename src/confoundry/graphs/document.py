@@ -1,5 +1,8 @@
 """A graph as the plain lists and dictionaries of graph.json."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
 from graphlib import CycleError
 from itertools import count, islice
 from typing import Any
@@ -7,20 +10,32 @@ from typing import Any
 import numpy as np
 
 from confoundry.errors import InputError
+from confoundry.graphs.build import from_dag, from_pag
 from confoundry.graphs.causal import CausalGraph, Hidden, Pair
 from confoundry.graphs.cpdag import cpdag_of
 from confoundry.graphs.dag import parent_sets, topological_order
-from confoundry.graphs.marks import MARK_NAMES, Marks
+from confoundry.graphs.extension import nearest_dag
+from confoundry.graphs.marks import ARROW, CIRCLE, MARK_NAMES, TAIL, Marks
 
 FORMAT = 1
 _MARKS = {name: mark for mark, name in MARK_NAMES.items()}
+_FORMS = ("arcs", "cpdag", "pag")
+_KEYS = ("variables", *_FORMS, "hidden", "undecided", "format")
+# What `learn` and `simulate` write beside the graph.
+_OTHER_KEYS = (
+    *("version", "method", "settings", "seed", "rows", "cut_short", "notes", "knowledge"),
+    *("bootstrap", "columns", "simulation", "hidden_sources"),
+)
+_HIDDEN_KEYS = ("children", "parents", "name", "states", "evidence", "identifiable", "frequency")
 
 
 def hidden_names(graph: CausalGraph) -> tuple[str, ...]:
     """L1, L2, ..., skipping any name that a variable has."""
-    taken = set(graph.variables)
-    free = (name for number in count(1) if (name := f"L{number}") not in taken)
-    return tuple(islice(free, len(graph.hidden)))
+    return tuple(islice(_free_names(graph.variables), len(graph.hidden)))
+
+
+def _free_names(taken: Sequence[Any]) -> Iterator[str]:
+    return (name for number in count(1) if (name := f"L{number}") not in taken)
 
 
 def to_document(graph: CausalGraph) -> dict[str, Any]:
@@ -74,9 +89,7 @@ def from_document(document: Any) -> CausalGraph:
             "If a later release wrote it, upgrade confoundry."
         )
     variables = _list(document, "variables")
-    entries = _list(document, "hidden", [])
-    if not all(isinstance(entry, dict) for entry in entries):
-        raise InputError('Each entry of the graph\'s "hidden" must be an object.')
+    entries = _entries(document)
     nodes = _number(variables + [entry.get("name") for entry in entries])
     observed = _number(variables)
     arcs = None if document.get("arcs") is None else _pairs(document, "arcs", observed)
@@ -86,9 +99,108 @@ def from_document(document: Any) -> CausalGraph:
     except CycleError as error:
         cycle = " -> ".join(list(nodes)[node] for node in error.args[1])
         raise InputError(f"The graph's arcs form a cycle: {cycle}.") from None
-    marks = _read_marks(_list(document, "pag"), observed)
+    marks = _read_marks(document, "pag", observed)
     undecided = _pairs(document, "undecided", observed)
     return CausalGraph(tuple(variables), arcs, hidden, marks, undecided)
+
+
+def complete_graph(document: Any, variables: Sequence[str] | None = None) -> CausalGraph:
+    """The graph in a document that may leave out whatever follows from the rest.
+
+    One of `arcs`, `cpdag` and `pag` is enough. `variables` are the columns of the table, and set
+    the order of the nodes; without them the document must have its own.
+
+    Examples
+    --------
+    >>> graph = complete_graph({"cpdag": [["A", "B", "tail", "tail"]]}, ("A", "B"))
+    >>> to_document(graph)["pag"]
+    [['A', 'B', 'circle', 'circle']]
+    """
+    whole = _filled_in(document, variables)
+    graph = from_document(whole)
+    nodes = _number([*graph.variables, *(entry["name"] for entry in whole["hidden"])])
+    if graph.pag.any():
+        if graph.arcs or graph.hidden:
+            return graph
+        # Only selection bias gives a PAG two tails on an edge. With no circle, a CPDAG is meant.
+        if _is_pattern(graph.pag) and ((graph.pag == TAIL) & (graph.pag.T == TAIL)).any():
+            return _member_of(graph.pag, graph)
+        return from_pag(graph.variables, graph.pag)
+    if not graph.arcs and _list(whole, "cpdag", []):
+        return _member_of(_read_marks(whole, "cpdag", nodes), graph)
+    return from_dag(graph.variables, graph.arcs or (), graph.hidden, graph.undecided)
+
+
+def _filled_in(document: Any, variables: Sequence[str] | None) -> dict[str, Any]:
+    """The document with all that `from_document` asks for, once its keys are checked."""
+    needs = 'the content of graph.json, with "arcs", "cpdag" or "pag"'
+    if not isinstance(document, dict):
+        raise InputError(f"A graph must be {needs}; found {type(document).__name__}.")
+    # A misspelt key would pass for one that was left out. Where none is, others do no harm.
+    if not document.keys() >= {"arcs", "hidden", "pag"}:
+        _check_keys([key for key in document if key not in _OTHER_KEYS], _KEYS, "The graph")
+    if all(document.get(key) is None for key in _FORMS):
+        raise InputError(f"A graph must be {needs}.")
+    names = _list(document, "variables", None if variables is None else list(variables))
+    if variables is not None and (odd := _number(names).keys() ^ set(variables)):
+        raise InputError(
+            f'The graph\'s "variables" must be the columns of the table; only one of the two has '
+            f"{min(odd)!r}."
+        )
+    entries = _entries(document)
+    for entry in entries:
+        if not entry.keys() >= {"children", "parents"}:
+            _check_keys(entry, _HIDDEN_KEYS, "A hidden variable")
+    free = _free_names(names + [entry.get("name") for entry in entries])
+    return {"format": FORMAT, **document} | {
+        "variables": names if variables is None else list(variables),
+        "hidden": [entry if "name" in entry else entry | {"name": next(free)} for entry in entries],
+        "pag": _list(document, "pag", []),
+    }
+
+
+def _check_keys(keys: Iterable[Any], known: Sequence[str], owner: str) -> None:
+    for key in keys:
+        if key not in known:
+            close = get_close_matches(str(key).lower(), known, 1)
+            hint = f'Did you mean "{close[0]}"?' if close else f"Known: {', '.join(known)}."
+            raise InputError(f'{owner} has the unknown key "{key}". {hint}')
+
+
+def _is_pattern(marks: Marks) -> bool:
+    return not ((marks == CIRCLE) | (marks == ARROW) & (marks.T == ARROW)).any()
+
+
+def _member_of(cpdag: Marks, graph: CausalGraph) -> CausalGraph:
+    """One DAG of the class, in which the hidden variables of `graph` have their own arcs."""
+    if not _is_pattern(cpdag):
+        raise InputError(
+            'An edge under "cpdag" has two tails, or a tail and an arrow. Give a graph with '
+            'circles or bidirected edges under "pag".'
+        )
+    observed, hidden = len(graph.variables), list(enumerate(graph.hidden, len(graph.variables)))
+    for node, variable in hidden:
+        children, parents = list(variable.children), list(variable.parents)
+        cpdag[node, children], cpdag[children, node] = ARROW, TAIL
+        cpdag[parents, node], cpdag[node, parents] = ARROW, TAIL
+    arcs = sorted(nearest_dag(cpdag))
+    placed = [
+        replace(
+            variable,
+            children=tuple(b for a, b in arcs if a == node),
+            parents=tuple(a for a, b in arcs if b == node),
+        )
+        for node, variable in hidden
+    ]
+    direct = [arc for arc in arcs if max(arc) < observed]
+    return from_dag(graph.variables, direct, placed, graph.undecided)
+
+
+def _entries(document: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = _list(document, "hidden", [])
+    if not all(isinstance(entry, dict) for entry in entries):
+        raise InputError('Each entry of the graph\'s "hidden" must be an object.')
+    return entries
 
 
 def _list(owner: dict[str, Any], key: str, default: list[Any] | None = None) -> list[Any]:
@@ -126,10 +238,10 @@ def _pairs(document: dict[str, Any], key: str, nodes: dict[str, int]) -> tuple[P
     return tuple(_ends(row, key, 2, nodes) for row in _list(document, key, []))
 
 
-def _read_marks(rows: list[Any], nodes: dict[str, int]) -> Marks:
+def _read_marks(document: dict[str, Any], key: str, nodes: dict[str, int]) -> Marks:
     marks = np.zeros((len(nodes),) * 2, np.int8)
-    for row in rows:
-        a, b = _ends(row, "pag", 4, nodes)
+    for row in _list(document, key):
+        a, b = _ends(row, key, 4, nodes)
         at_a, at_b = _look_up(row[2:], _MARKS, "mark")
         if marks[a, b] and (marks[b, a], marks[a, b]) != (at_a, at_b):
             raise InputError(f"The graph has two different edges between {row[0]} and {row[1]}.")

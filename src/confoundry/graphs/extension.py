@@ -4,20 +4,33 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from confoundry.graphs.bitsets import members, reach, transpose
+from confoundry.graphs.bitsets import members, reach, rows_as_sets, transpose
 from confoundry.graphs.causal import Pair
 from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.knowledge import ArcKnowledge
+from confoundry.graphs.marks import ARROW, TAIL, Marks
 
 
-def orient_edges(n_nodes: int, arcs: Iterable[Pair], edges: Iterable[Pair]) -> Iterator[Pair]:
-    """Direct the edges with no cycle and no new collider, by Dor and Tarsi's removal of sinks.
+def pattern_of(n_nodes: int, arcs: Iterable[Pair], edges: Iterable[Pair] = ()) -> Marks:
+    """The marks of a partly directed graph. An undirected edge has a tail at each end."""
+    marks = np.zeros((n_nodes, n_nodes), np.int8)
+    for a, b in edges:
+        marks[a, b] = marks[b, a] = TAIL
+    for a, b in arcs:
+        marks[a, b], marks[b, a] = ARROW, TAIL
+    return marks
 
-    Where no such orientation exists, each step takes the sink that makes the fewest colliders.
+
+def nearest_dag(marks: Marks) -> Iterator[Pair]:
+    """The arcs of one DAG of a CPDAG's class, by Dor and Tarsi's removal of sinks.
+
+    Finite samples give patterns that stand for no class. Each step then takes the sink that turns
+    the fewest arcs and, of those, makes the fewest new colliders.
     """
-    parents, one_way = parent_sets(n_nodes, arcs), parent_sets(n_nodes, edges)
-    children = transpose(parents)
-    neighbours = [a | b for a, b in zip(one_way, transpose(one_way), strict=True)]
+    n_nodes = len(marks)
+    children = rows_as_sets(marks == ARROW)
+    parents = transpose(children)
+    neighbours = rows_as_sets((marks == TAIL) & (marks.T == TAIL))
     adjacent = [parents[v] | children[v] | neighbours[v] | 1 << v for v in range(n_nodes)]
     left = (1 << n_nodes) - 1
 
@@ -30,7 +43,7 @@ def orient_edges(n_nodes: int, arcs: Iterable[Pair], edges: Iterable[Pair]) -> I
         sink = next((node for node in members(left) if faults(node) == (0, 0)), None)
         sink = min(members(left), key=faults) if sink is None else sink
         left ^= 1 << sink
-        yield from ((other, sink) for other in members(neighbours[sink] & left))
+        yield from ((other, sink) for other in members(adjacent[sink] & left))
 
 
 def permitted_dag(arcs: Iterable[Pair], knowledge: ArcKnowledge) -> tuple[list[Pair], list[Pair]]:

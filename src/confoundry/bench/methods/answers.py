@@ -4,37 +4,34 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from confoundry.data.table import Table
-from confoundry.errors import InputError
-from confoundry.graphs.build import from_dag, from_pag
+from confoundry.data.table import MISSING, Table
 from confoundry.graphs.causal import CausalGraph
-from confoundry.graphs.document import FORMAT, from_document
+from confoundry.graphs.document import complete_graph
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 
 def as_frame(table: Table) -> "DataFrame":
-    """The sample, with its states numbered from 0."""
+    """The sample. Numbers are floats, and labels are whole numbers from 0.
+
+    NumPy's integers cannot hold a blank, so a label column that has one takes pandas' own. Its
+    type then still tells it from a numeric column, and a CSV file gets 1 and not 1.0.
+    """
     import pandas as pd
 
-    return pd.DataFrame(table.codes.T.astype(np.int64), columns=list(table.names))
+    columns: dict[str, Any] = {}
+    for variable, name in enumerate(table.names):
+        codes = table.codes[variable].astype(np.int64)
+        if variable in table.numbers:
+            columns[name] = table.numbers[variable]
+        elif (blank := codes == MISSING).any():
+            columns[name] = pd.arrays.IntegerArray(codes, blank)
+        else:
+            columns[name] = codes
+    return pd.DataFrame(columns)
 
 
 def read_answer(answer: Any, variables: tuple[str, ...]) -> CausalGraph:
-    """The graph in the content of a graph.json, which may leave out what follows from the rest."""
-    document = answer.to_dict() if hasattr(answer, "to_dict") else answer
-    if not isinstance(document, dict) or all(document.get(key) is None for key in ("arcs", "pag")):
-        raise InputError('A method must give the content of graph.json, with "arcs" or "pag".')
-    if sorted(document.get("variables", variables)) != sorted(variables):
-        raise InputError('The graph\'s "variables" must be the columns of the table.')
-    complete = {"format": FORMAT, **document, "variables": list(variables)}
-    complete["pag"] = document.get("pag") or []
-    complete["hidden"] = [
-        {"name": f"L{number}", **entry} if isinstance(entry, dict) else entry
-        for number, entry in enumerate(document.get("hidden") or [], 1)
-    ]
-    graph = from_document(complete)
-    if not complete["pag"]:
-        return from_dag(variables, graph.arcs or (), graph.hidden, graph.undecided)
-    return from_pag(variables, graph.pag) if graph.arcs is None and not graph.hidden else graph
+    """The graph in the content of a graph.json, or in a result that has `to_dict`."""
+    return complete_graph(answer.to_dict() if hasattr(answer, "to_dict") else answer, variables)

@@ -13,7 +13,7 @@ from confoundry.data.constraints import Constraints
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import CausalGraph, Hidden, Pair
-from confoundry.graphs.extension import orient_edges, permitted_dag
+from confoundry.graphs.extension import nearest_dag, pattern_of, permitted_dag
 from confoundry.methods.baselines.miic_blanks import fill_blanks
 from confoundry.methods.baselines.time_limit import refuse_time_limit
 from confoundry.methods.protocol import Fit, Task
@@ -95,7 +95,8 @@ def _to_graph(task: Task, arcs: list[Pair], edges: list[Pair], latents: list[Pai
     direct = [arc for arc in arcs if tuple(sorted(arc)) not in confounded]
     # The hidden nodes take part, so that no edge is directed into a new collider with one.
     from_hidden = [(v, child) for v, pair in enumerate(confounded, n_variables) for child in pair]
-    direct += orient_edges(n_variables + len(confounded), direct + from_hidden, edges)
+    pattern = pattern_of(n_variables + len(confounded), direct + from_hidden, edges)
+    direct = [arc for arc in nearest_dag(pattern) if max(arc) < n_variables]
     dag, refused = permitted_dag(direct, task.constraints or Constraints.none(n_variables))
     confounded.update(tuple(sorted(pair)) for pair in refused)
     hidden = [Hidden(pair) for pair in sorted(confounded)]
