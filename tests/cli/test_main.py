@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -23,3 +24,13 @@ def test_the_help_of_bench_lists_keys_and_experiments(capsys):
     main(["bench", "--help"])
     text = capsys.readouterr().out
     assert "timeout:" in text and "null_model" in text
+
+
+@pytest.mark.parametrize("buffering", [[], ["-u"]])
+def test_a_reader_that_has_left_ends_the_command_quietly(buffering):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, *buffering, "-m", "confoundry", "--version"]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")

@@ -20,6 +20,7 @@ THREAD_VARIABLES = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
+_CLOSED_PIPE = 141  # what a shell reports for SIGPIPE, which Windows lacks
 
 
 def usage() -> str:
@@ -49,7 +50,14 @@ def dispatch(argv: list[str]) -> None:
 def main(argv: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
     try:
-        dispatch(sys.argv[1:] if argv is None else argv)
+        try:
+            dispatch(sys.argv[1:] if argv is None else argv)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python flushes once more at exit, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_CLOSED_PIPE)
     except InputError as error:
         print(f"confoundry: {error}", file=sys.stderr)
         sys.exit(2)
