@@ -14,7 +14,6 @@ from confoundry.methods.protocol import Task
 from confoundry.methods.registry import make_method
 from confoundry.metrics.compare import compare
 from confoundry.metrics.rates import rates
-from confoundry.networks.catalog import load_network
 from confoundry.simulate.model import Model, ModelSpec, build_model
 from confoundry.simulate.sampling import sample
 
@@ -44,7 +43,7 @@ def main() -> None:
     print("| hidden | blank | SHD | confounder precision | recall | false confounders a data set |")
     print("|---|--:|--:|--:|--:|--:|")
     for label, specs in GRIDS.items():
-        models = [build_model(spec, load_network(spec.network)) for spec in specs]
+        models = [build_model(spec) for spec in specs]
         for share in SHARES:
             counts = pd.DataFrame([score(model, share, rng) for model in models])
             pooled, mean = rates(counts.sum()), counts.mean()

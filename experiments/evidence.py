@@ -11,7 +11,6 @@ import numpy as np
 from confoundry.methods.protocol import Task
 from confoundry.methods.registry import make_method
 from confoundry.metrics.confounders import confounded_pairs
-from confoundry.networks.catalog import load_network
 from confoundry.simulate.model import Model, ModelSpec, build_model
 from confoundry.simulate.sampling import sample
 
@@ -23,11 +22,10 @@ BINS = ("under 1", "1 to 3", "3 to 10", "10 to 30", "over 30")
 
 def models() -> Iterator[Model]:
     for name in NETWORKS:
-        network = load_network(name)
         for mechanism, states, repeat in product(("redraw", "mixture"), (2, 3), range(5)):
-            yield build_model(ModelSpec(name, mechanism, 3, states, repeat), network)
+            yield build_model(ModelSpec(name, mechanism, 3, states, repeat))
         for repeat in range(10):
-            yield build_model(ModelSpec(name, latents=0, repeat=repeat), network)
+            yield build_model(ModelSpec(name, latents=0, repeat=repeat))
 
 
 def claims(model: Model, rows: int) -> list[tuple[float, bool]]:

@@ -5,7 +5,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confoundry.data.table import Table
-from confoundry.networks.catalog import load_network
 from confoundry.simulate.dataset import Dataset, simulate
 from confoundry.simulate.model import Model, ModelSpec, build_model
 
@@ -24,7 +23,7 @@ def model_of(
     repeat: int = 0,
 ) -> Model:
     spec = ModelSpec(network, mechanism, latents, states, repeat, SEED)
-    return build_model(spec, load_network(network))
+    return build_model(spec)
 
 
 def dataset_of(network: str, rows: int) -> Dataset:

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import cache
 from itertools import product
 
@@ -9,7 +8,7 @@ import pytest
 from confoundry.errors import InputError
 from confoundry.graphs.marks import ARROW
 from confoundry.networks.agrum import to_pyagrum
-from confoundry.networks.catalog import load_network
+from confoundry.networks.catalog import bundled_networks, load_network
 from confoundry.simulate.model import ModelSpec, build_model
 from confoundry.simulate.sampling import sample, sample_complete
 
@@ -18,7 +17,7 @@ GRID = list(product(["child", "alarm", "insurance"], ["redraw", "mixture", "logi
 
 
 def model_of(network, *args, **settings):
-    return build_model(ModelSpec(network, *args, **settings), load(network))
+    return build_model(ModelSpec(network, *args, **settings))
 
 
 def entropy(net, nodes):
@@ -69,11 +68,10 @@ def test_a_learner_sees_neither_names_nor_order_nor_hidden_columns():
 
 
 def test_a_model_depends_on_its_identity_alone():
-    spec, network = ModelSpec("child"), load("child")
-    digest = build_model(spec, network).digest
-    assert build_model(replace(spec, network="elsewhere/child.bif"), network).digest == digest
+    digest = model_of("child").digest
+    assert model_of(str(bundled_networks()["child"])).digest == digest
     changes = {"seed": 1, "repeat": 1, "states": 3, "restricted": False, "redraw_concentration": 1}
-    others = {build_model(replace(spec, **{k: v}), network).digest for k, v in changes.items()}
+    others = {model_of("child", **{name: value}).digest for name, value in changes.items()}
     assert len(others - {digest}) == len(changes)
 
 

@@ -1,8 +1,11 @@
-"""Networks by name (those that pgmpy carries) or by the path of a BIF file."""
+"""Networks by name (those that pgmpy carries, and `random-N`) or by the path of a file."""
 
 import gzip
 import hashlib
+import os
+import re
 import zlib
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,21 +15,90 @@ from confoundry.errors import InputError
 from confoundry.models.network import Network
 from confoundry.networks.bif import parse_bif
 from confoundry.networks.cache import read_cached, write_cached
+from confoundry.networks.random_dags import MAX_VARIABLES, MIN_VARIABLES
 
-_SUFFIX = ".bif.gz"
+READERS = {".bif": parse_bif}
 
 
 def bundled_networks() -> dict[str, Path]:
-    """The file of each network that pgmpy carries, found without importing pgmpy."""
-    spec = find_spec("pgmpy")
+    """The file of each discrete network that pgmpy carries."""
+    return _carried(".bif.gz")
+
+
+def gaussian_networks() -> dict[str, Path]:
+    """The file of each Gaussian network that pgmpy carries."""
+    return _carried(".json")
+
+
+def _carried(suffix: str) -> dict[str, Path]:
+    spec = find_spec("pgmpy")  # importing it takes seconds
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("pgmpy, which carries the networks, is not installed")
-    files = (Path(spec.origin).parent / "utils" / "example_models").glob(f"*{_SUFFIX}")
-    return dict(sorted((file.name.removesuffix(_SUFFIX), file) for file in files))
+    files = (Path(spec.origin).parent / "utils" / "example_models").glob(f"*{suffix}")
+    return dict(sorted((file.name.removesuffix(suffix), file) for file in files))
+
+
+def random_size(source: str) -> int | None:
+    """The N of `random-N`, or None for any other source."""
+    if (match := re.fullmatch(r"random-([0-9]{1,18})", source)) is None:
+        return None
+    if not MIN_VARIABLES <= int(match[1]) <= MAX_VARIABLES:
+        raise InputError(
+            f"{source} cannot be made. A random network has from {MIN_VARIABLES} to "
+            f"{MAX_VARIABLES:,} variables."
+        )
+    return int(match[1])
+
+
+def is_folder(source: str) -> bool:
+    """Whether the source stands for a folder. A network's name never does."""
+    named = random_size(source) or source in bundled_networks() or source in gaussian_networks()
+    return bool(source) and not named and Path(source).expanduser().is_dir()
+
+
+def expand_sources(sources: Iterable[str | os.PathLike[str]]) -> dict[str, str]:
+    """Each network under the name that results give it. A folder stands for its network files.
+
+    Examples
+    --------
+    >>> expand_sources(["alarm", "random-40", "nets/mine.bif.gz"])
+    {'alarm': 'alarm', 'random-40': 'random-40', 'mine': 'nets/mine.bif.gz'}
+    """
+    named: dict[str, str] = {}
+    for given in [os.fspath(source) for source in sources]:
+        for source in _files_in(given) if is_folder(given) else [given]:
+            name = _unzipped(Path(source)).stem
+            if name in named:
+                raise InputError(
+                    f"Two networks would both be called {name}: {named[name]} and {source}. "
+                    "Rename one, or leave it out."
+                )
+            named[name] = source
+    return named
+
+
+def _files_in(folder: str) -> list[str]:
+    try:
+        paths = sorted(Path(folder).expanduser().iterdir())
+    except OSError as error:
+        raise InputError(f"Cannot list the folder {folder}: {error.strerror}.") from error
+    files = [
+        str(path)
+        for path in paths
+        # macOS leaves a hidden ._NAME beside each file that it copies.
+        if _unzipped(path).suffix.lower() in READERS and path.name[0] != "." and not path.is_dir()
+    ]
+    if not files:
+        raise InputError(f"The folder {folder} holds no network file ({', '.join(READERS)}).")
+    return files
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def load_network(source: str | Path) -> Network:
-    """Load a bundled network by its name, or a BIF file (plain or gzipped) by its path.
+    """Load a bundled discrete network by its name, or a file (plain or gzipped) by its path.
 
     Examples
     --------
@@ -37,8 +109,8 @@ def load_network(source: str | Path) -> Network:
     path = bundled.get(str(source)) or Path(source).expanduser()
     if not path.is_file():
         raise InputError(
-            f"Unknown network {str(source)!r}. Give the path of a BIF file, or one of: "
-            f"{', '.join(bundled)}."
+            f"Unknown network {str(source)!r}. Give the path of a network file, random-N for N "
+            f"variables, or one of: {', '.join(bundled | gaussian_networks())}."
         )
     try:
         content = path.read_bytes()

@@ -1,4 +1,9 @@
-"""Ancestral sampling, one whole column at a time."""
+"""Ancestral sampling, one whole column at a time.
+
+Each node has its own random stream, so a smaller sample is a prefix of a larger one.
+"""
+
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,13 +11,29 @@ from numpy.typing import NDArray
 from confoundry.graphs.dag import topological_order
 from confoundry.models.network import Network
 from confoundry.models.tables import cells
+from confoundry.networks.numeric import NumericNetwork
+
+AnyNetwork: TypeAlias = Network | NumericNetwork
+Column: TypeAlias = NDArray[Any]  # int16 states of a labelled variable, or float64 numbers
+
+
+def draw_columns(network: AnyNetwork, rows: int, seed: int) -> list[Column]:
+    """A column for each node, as it would be recorded without a fault."""
+    if isinstance(network, Network):
+        return list(draw_codes(network, rows, seed))
+    values: dict[int, Column] = {}
+    for node in topological_order(network.parent_sets):
+        normal = np.random.default_rng([node, seed]).standard_normal(rows)
+        parents = [values[parent] for parent in network.parents[node]]
+        values[node] = network.equations[node].value(parents, normal)
+    return [
+        values.pop(node).astype(np.int16) if equation.cuts else equation.recorded(values.pop(node))
+        for node, equation in enumerate(network.equations)
+    ]
 
 
 def draw_codes(network: Network, rows: int, seed: int) -> NDArray[np.int16]:
-    """States of shape (nodes, rows).
-
-    Each node has its own random stream, so a smaller sample is a prefix of a larger one.
-    """
+    """States of shape (nodes, rows)."""
     n_states = network.n_states
     codes = np.zeros((len(network.names), rows), np.int16)
     for node in topological_order(network.parent_sets):

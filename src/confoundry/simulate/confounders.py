@@ -1,17 +1,19 @@
 """Add confounders to a network: roots with two observed children each."""
 
-from itertools import combinations, count
+from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from confoundry.errors import InputError
-from confoundry.graphs.bitsets import transpose
 from confoundry.graphs.causal import Pair
-from confoundry.graphs.dag import ancestor_sets
 from confoundry.models.network import Network
-from confoundry.simulate.ancestral import draw_codes
+from confoundry.networks.numeric import STRAIGHT, Equation, NumericNetwork
+from confoundry.simulate.ancestral import AnyNetwork, draw_codes
+from confoundry.simulate.columns import draw_weights
 from confoundry.simulate.mechanisms import REWRITES
-from confoundry.simulate.spec import ModelSpec
+from confoundry.simulate.placements import PLACEMENTS
+from confoundry.simulate.spec import APART, ModelSpec
 from confoundry.simulate.strength import least_information
 
 _PROBE_ROWS = 10_000
@@ -20,51 +22,50 @@ _NEAR_MISS = 3  # a larger shortfall is not bad luck in the choice of pairs
 _MAX_CELLS = 50_000_000
 
 
-def add_confounders(network: Network, spec: ModelSpec, rng: np.random.Generator) -> Network:
+def add_confounders(network: AnyNetwork, spec: ModelSpec, rng: np.random.Generator) -> AnyNetwork:
     """The network with `spec.latents` confounders as its last nodes."""
-    pairs = _eligible_pairs(network, spec.restricted)
+    pairs = PLACEMENTS[spec.placement](network.parent_sets, spec.restricted)
     most = len(pairs)
     if spec.restricted or spec.latents <= most:
         most = 0
         for _ in range(_ATTEMPTS):
             shuffled = [pairs[index] for index in rng.permutation(len(pairs))]
-            place = _place_restricted if spec.restricted else _place_freely
-            confounded = place(network, shuffled, spec, rng)
+            confounded = _place(network, shuffled, spec, rng)
             most = max(most, len(confounded.names) - len(network.names))
             if most == spec.latents:
                 return confounded
             if spec.latents - most > _NEAR_MISS:
                 break
+    how = f" with {spec.mechanism}" if isinstance(network, Network) else ""
+    where = "" if spec.placement == APART else f" and placement={spec.placement}"
     way_out = ", lift the conditions on their children (unrestricted)," if spec.restricted else ""
     raise InputError(
-        f"{spec.network} cannot take latents={spec.latents} with {spec.mechanism}: the largest "
+        f"{spec.network} cannot take latents={spec.latents}{where}{how}: the largest "
         f"count found is {most}. Ask for fewer{way_out} or use a larger network."
     )
 
 
-def _eligible_pairs(network: Network, restricted: bool) -> list[Pair]:
-    """Pairs that are not adjacent; if restricted, only those that the PAG would show as <->."""
-    parents = network.parent_sets
-    adjacent = [up | down for up, down in zip(parents, transpose(parents), strict=True)]
-    ancestors = ancestor_sets(parents)
-
-    def shows_arrowhead(a: int, b: int) -> bool:
-        return not ancestors[b] >> a & 1 and bool(parents[a] & ~adjacent[b])
-
-    return [
-        (a, b)
-        for a, b in combinations(range(len(parents)), 2)
-        if not adjacent[a] >> b & 1
-        and (not restricted or (shows_arrowhead(a, b) and shows_arrowhead(b, a)))
-    ]
-
-
-def _place_freely(
-    network: Network, pairs: list[Pair], spec: ModelSpec, rng: np.random.Generator
-) -> Network:
-    for pair in pairs[: spec.latents]:
-        network = _confound(network, pair, spec, rng)
+def _place(
+    network: AnyNetwork, pairs: list[Pair], spec: ModelSpec, rng: np.random.Generator
+) -> AnyNetwork:
+    if isinstance(network, Network) and spec.restricted:
+        return _place_restricted(network, pairs, spec, rng)
+    for pair in (_disjoint(pairs) if spec.restricted else pairs)[: int(spec.latents)]:
+        if isinstance(network, Network):
+            network = _confound(network, pair, spec, rng)
+        else:
+            network = _confound_numbers(network, pair, spec, rng)
     return network
+
+
+def _disjoint(pairs: list[Pair]) -> list[Pair]:
+    kept: list[Pair] = []
+    taken: set[int] = set()
+    for pair in pairs:
+        if taken.isdisjoint(pair):
+            kept.append(pair)
+            taken.update(pair)
+    return kept
 
 
 def _place_restricted(
@@ -105,10 +106,26 @@ def _confound(network: Network, pair: Pair, spec: ModelSpec, rng: np.random.Gene
             )
         parents[child] += (len(network.names),)
         tables[child] = REWRITES[spec.mechanism](tables[child], spec, rng)
-    name = next(name for number in count(1) if (name := f"L{number}") not in network.names)
     return Network(
-        (*network.names, name),
+        _with_new_name(network.names),
         (*network.labels, tuple(map(str, range(spec.states)))),
         (*parents, ()),
         (*tables, rng.dirichlet(np.full(spec.states, spec.latent_concentration))),
     )
+
+
+def _confound_numbers(
+    network: NumericNetwork, pair: Pair, spec: ModelSpec, rng: np.random.Generator
+) -> NumericNetwork:
+    parents, equations = list(network.parents), list(network.equations)
+    for child, weight in zip(pair, draw_weights(2, spec, rng), strict=True):
+        old = equations[child]
+        parents[child] += (len(network.names),)
+        # In units of the child's noise, so that it is as strong in a network of any scale.
+        weights = (*old.weights, weight * old.noise)
+        equations[child] = replace(old, weights=weights, shapes=(*old.shapes, STRAIGHT))
+    return NumericNetwork(_with_new_name(network.names), (*parents, ()), (*equations, Equation()))
+
+
+def _with_new_name(names: tuple[str, ...]) -> tuple[str, ...]:
+    return (*names, next(name for number in count(1) if (name := f"L{number}") not in names))

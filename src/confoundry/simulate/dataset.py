@@ -9,44 +9,44 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from confoundry.data.table import Table
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.document import hidden_names, to_document
-from confoundry.networks.catalog import load_network
 from confoundry.output_folder import OutputFolder
+from confoundry.simulate.ancestral import Column
+from confoundry.simulate.faults import repeated
 from confoundry.simulate.model import Model, ModelSpec, build_model
-from confoundry.simulate.sampling import sample_complete
+from confoundry.simulate.sampling import draw
 from confoundry.spreadsheet import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 DATA, TRUTH = "data.csv", "truth.json"
-_ROWS_AT_ONCE = 10_000
+_CELLS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A sample with its truth. `complete` holds the observed columns, then the hidden ones."""
+    """A sample with its truth. `columns` holds the observed ones, then the hidden ones."""
 
     spec: ModelSpec
     model: Model
-    complete: Table
+    columns: list[Column]
 
     @property
     def truth(self) -> CausalGraph:
         """The true graph, over the real names."""
-        return replace(self.model.truth, variables=self.complete.names[: self._n_observed])
+        return replace(self.model.truth, variables=self.model.network.names[: self._n_observed])
 
     @property
     def data(self) -> "pd.DataFrame":
-        """The observed columns, as in data.csv."""
+        """The observed columns, as in data.csv: categoricals and floats, with NaN for a blank."""
         return self._frame(range(self._n_observed))
 
     @property
     def hidden(self) -> "pd.DataFrame":
         """The true values of the hidden variables in the same rows, in the order of the truth."""
-        return self._frame(range(self._n_observed, self.complete.n_variables))
+        return self._frame(range(self._n_observed, len(self.columns)))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write data.csv and truth.json. Only an earlier, unchanged output is ever replaced."""
@@ -58,38 +58,56 @@ class Dataset:
     def _n_observed(self) -> int:
         return len(self.model.truth.variables)
 
+    @property
+    def _n_rows(self) -> int:
+        return len(self.columns[0])
+
     def _frame(self, nodes: range) -> "pd.DataFrame":
         import pandas as pd  # the command does without it, and starts sooner
 
-        table = self.complete
+        names, labels = self.model.network.names, self.model.network.labels
         columns = {
-            table.names[v]: pd.Categorical.from_codes(table.codes[v], pd.Index(table.labels[v]))
+            names[v]: pd.Categorical.from_codes(self.columns[v], pd.Index(labels[v]))
+            if labels[v]
+            else self.columns[v]
             for v in nodes
         }
-        return pd.DataFrame(columns, index=pd.RangeIndex(table.n_rows))
+        return pd.DataFrame(columns, index=pd.RangeIndex(self._n_rows))
 
     def _write_data(self, path: Path) -> None:
-        table, n = self.complete, self._n_observed
-        labels = [np.array(list(map(as_text, labels)), object) for labels in table.labels[:n]]
+        network, n = self.model.network, self._n_observed
+        # The code of a blank is -1, which picks the last text.
+        texts = [np.array([*map(as_text, labels), ""], object) for labels in network.labels[:n]]
+        step = max(1, _CELLS_AT_ONCE // n)
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n")
-            writer.writerow(map(as_text, table.names[:n]))
-            for start in range(0, table.n_rows, _ROWS_AT_ONCE):
-                codes = table.codes[:n, start : start + _ROWS_AT_ONCE]
-                writer.writerows(zip(*map(np.take, labels, codes), strict=True))
+            writer.writerow(map(as_text, network.names[:n]))
+            for start in range(0, self._n_rows, step):
+                pieces = (column[start : start + step] for column in self.columns[:n])
+                writer.writerows(zip(*map(_cells, pieces, texts), strict=True))
 
     def _document(self) -> dict[str, Any]:
-        sources = zip(
-            hidden_names(self.truth), self.complete.names[self._n_observed :], strict=True
-        )
+        names = self.model.network.names[self._n_observed :]
         settings = {
             key: value.item() if isinstance(value, np.generic) else value
             for key, value in asdict(self.spec).items()
         }
+        rows = self._n_rows // self.model.faults.copies
         return to_document(self.truth) | {
-            "simulation": settings | {"rows": self.complete.n_rows, "model": self.model.digest},
-            "hidden_sources": dict(sources),
+            "simulation": settings | {"rows": rows, "model": self.model.digest},
+            "hidden_sources": dict(zip(hidden_names(self.truth), names, strict=True)),
         }
+
+
+def _cells(column: Column, texts: Column) -> Column:
+    if column.dtype == float:
+        return np.where(np.isnan(column), "", column.astype(object))
+    return texts.take(column)
+
+
+def sample_dataset(spec: ModelSpec, model: Model, rows: int) -> Dataset:
+    observed, hidden = draw(model, rows)
+    return Dataset(spec, model, observed + repeated(hidden, model.faults.copies))
 
 
 def simulate(network: str | os.PathLike[str], rows: int = 5000, **settings: Any) -> Dataset:
@@ -98,11 +116,11 @@ def simulate(network: str | os.PathLike[str], rows: int = 5000, **settings: Any)
     Parameters
     ----------
     network
-        A bundled network's name, or the path of a BIF file.
+        A bundled network's name, `random-N`, or the path of a network file.
     rows
-        The size of the sample.
+        The number of independent rows, each of which occurs `copies` times.
     **settings
-        The other fields of `ModelSpec`, such as `mechanism`, `latents`, `states` and `seed`.
+        The other fields of `ModelSpec`, such as `mechanism`, `latents`, `columns` and `seed`.
 
     Examples
     --------
@@ -111,5 +129,4 @@ def simulate(network: str | os.PathLike[str], rows: int = 5000, **settings: Any)
     ((1000, 35), (1000, 2))
     """
     spec = ModelSpec(os.fspath(network), **settings)
-    model = build_model(spec, load_network(spec.network))
-    return Dataset(spec, model, sample_complete(model, rows))
+    return sample_dataset(spec, build_model(spec), rows)

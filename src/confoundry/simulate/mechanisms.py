@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from confoundry.simulate.spec import ModelSpec
+from confoundry.simulate.spec import HIDE, REMOVE, ModelSpec
 
 Probabilities: TypeAlias = NDArray[np.float64]
 
@@ -41,5 +41,4 @@ REWRITES: dict[str, Callable[[Probabilities, ModelSpec, np.random.Generator], Pr
     "mixture": mixture,
     "logistic": logistic,
 }
-HIDE = "hide"
-MECHANISMS = (*REWRITES, HIDE)
+MECHANISMS = (*REWRITES, HIDE, REMOVE)

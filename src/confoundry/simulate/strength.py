@@ -13,8 +13,9 @@ _CHUNK = 256  # parent configurations at a time: a joint table can have 10,000 c
 def least_information(network: Network, latent: int, pair: Pair, codes: NDArray[np.int16]) -> float:
     """A lower confidence bound, in nats, on I(A; B | their observed parents).
 
-    The latent is the last parent of both, and independent of the others. The information is exact
-    for each configuration of those; only their frequencies come from the sample `codes`.
+    The latent is the last parent of both. The others count as set from outside, which is the same
+    as observed unless one child is an ancestor of the other. The information is exact for each
+    configuration of those; only their frequencies come from the sample `codes`.
     """
     prior = network.tables[latent]
     first, second = (network.tables[v].reshape(-1, *network.tables[v].shape[-2:]) for v in pair)
