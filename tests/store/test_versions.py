@@ -33,7 +33,7 @@ def test_libraries_are_named_with_their_releases(tmp_path):
 def test_a_baseline_does_not_depend_on_other_methods_or_the_harness():
     code = package_code("confoundry.methods.baselines.fci")
     files = {path.relative_to(PACKAGE).as_posix() for path in code.files}
-    assert {"methods/fci.py", "graphs/build.py"} <= files
+    assert {"methods/baselines/fci.py", "graphs/build.py"} <= files
     others = ("bench/", "report/", "search/", "scores/", "methods/latent", "methods/registry")
     assert not [file for file in files if file.startswith(others)]
     assert code.version["libraries"]["causallearn"] == version("causal-learn")

@@ -5,8 +5,8 @@ from dataclasses import asdict
 from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph
 from confoundry.metrics import structure
-from confoundry.metrics.confounders import confounders
-from confoundry.metrics.hidden import cpdag_shd, hidden_variables
+from confoundry.metrics.confounders import confounders, planted
+from confoundry.metrics.hidden import cpdag_shd, false_hidden, hidden_variables
 
 
 def compare(truth: CausalGraph, learnt: CausalGraph) -> dict[str, int]:
@@ -15,7 +15,8 @@ def compare(truth: CausalGraph, learnt: CausalGraph) -> dict[str, int]:
     Returns
     -------
     dict
-        `shd`, `cpdag_shd`, `false_confounders`, and the keys of `confoundry.metrics.rates.COUNTS`.
+        `shd`, `cpdag_shd`, `false_confounders`, `false_hidden`, and the keys of
+        `confoundry.metrics.rates.COUNTS`.
 
     Examples
     --------
@@ -36,7 +37,9 @@ def compare(truth: CausalGraph, learnt: CausalGraph) -> dict[str, int]:
         "shd": structure.shd(truth.pag, learnt.pag),
         "cpdag_shd": cpdag_shd(truth, learnt),
         "false_confounders": tallies["confounder"].claimed - tallies["confounder"].correct,
+        "false_hidden": false_hidden(truth, learnt),
     }
     for family, tally in tallies.items():
         counts |= {f"{family}_{name}": count for name, count in asdict(tally).items()}
+    counts["planted_true"], counts["planted_found"] = planted(truth, learnt)
     return counts

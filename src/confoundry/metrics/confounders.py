@@ -15,6 +15,12 @@ def confounded_pairs(graph: CausalGraph) -> set[Pair]:
     return {pair for children in families for pair in combinations(members(children), 2)}
 
 
+def planted(truth: CausalGraph, learnt: CausalGraph) -> tuple[int, int]:
+    """The confounded pairs, whether the true PAG shows them or not, and those of them claimed."""
+    true = confounded_pairs(truth)
+    return len(true), len(true & confounded_pairs(learnt))
+
+
 def confounders(truth: CausalGraph, learnt: CausalGraph) -> Tally:
     """Any confounded pair is a right claim, but recall asks only for the true PAG's <-> edges."""
     claimed = confounded_pairs(learnt)

@@ -10,6 +10,7 @@ from confoundry.metrics.structure import shd
 from confoundry.metrics.tally import Tally
 
 MANY_CHILDREN = 3
+_LEAST_OVERLAP = 0.5
 
 
 def hidden_variables(truth: CausalGraph, learnt: CausalGraph) -> Tally:
@@ -21,6 +22,15 @@ def hidden_variables(truth: CausalGraph, learnt: CausalGraph) -> Tally:
     )
     correct, found = _match(true, large_claimed), _match(large_true, claimed)
     return Tally(len(large_claimed), len(correct), len(large_true), len(found))
+
+
+def false_hidden(truth: CausalGraph, learnt: CausalGraph) -> int:
+    """Claimed hidden variables whose children match no true one's and lie within none."""
+    families = _families(truth)
+    return sum(
+        not any(_overlap(true, claim) >= _LEAST_OVERLAP or not claim & ~true for true in families)
+        for claim in _families(learnt)
+    )
 
 
 def cpdag_shd(truth: CausalGraph, learnt: CausalGraph) -> int:
@@ -40,11 +50,13 @@ def _families(graph: CausalGraph) -> list[int]:
     return observed_children(len(graph.variables), graph.hidden)
 
 
+def _overlap(a: int, b: int) -> float:
+    return (a & b).bit_count() / max((a | b).bit_count(), 1)
+
+
 def _match(true: list[int], claimed: list[int]) -> list[Pair]:
     """The most one-to-one pairs that share half of their union or more; the closest on a tie."""
-    overlap = np.array(
-        [[(a & b).bit_count() / max((a | b).bit_count(), 1) for b in claimed] for a in true]
-    ).reshape(len(true), len(claimed))
-    worth = np.where(overlap >= 0.5, len(true) + overlap, 0)
+    overlap = np.reshape([_overlap(a, b) for a in true for b in claimed], (len(true), len(claimed)))
+    worth = np.where(overlap >= _LEAST_OVERLAP, len(true) + overlap, 0)
     rows, columns = linear_sum_assignment(worth, maximize=True)
     return [(int(a), int(b)) for a, b in zip(rows, columns, strict=True) if worth[a, b]]

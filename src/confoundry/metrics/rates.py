@@ -8,8 +8,14 @@ import numpy as np
 from confoundry.metrics.tally import Tally
 
 FAMILIES = ("confounder", "adjacency", "arrowhead", "edge", "hidden")
-COUNTS = tuple(f"{family}_{field.name}" for family in FAMILIES for field in fields(Tally))
-RATES = tuple(f"{family}_{rate}" for family in FAMILIES for rate in ("precision", "recall", "f1"))
+COUNTS = (
+    *(f"{family}_{field.name}" for family in FAMILIES for field in fields(Tally)),
+    *("planted_true", "planted_found"),
+)
+RATES = (
+    *(f"{family}_{rate}" for family in FAMILIES for rate in ("precision", "recall", "f1")),
+    "planted_recall",
+)
 
 
 def rates(counts: Any) -> dict[str, Any]:
@@ -38,4 +44,6 @@ def rates(counts: Any) -> dict[str, Any]:
             precision, recall = correct / claimed, found / true
             f1 = np.where(recall == 0, 0.0, 2 * precision * recall / (precision + recall))[()]
         result |= {f"{family}_precision": precision, f"{family}_recall": recall, f"{family}_f1": f1}
-    return result
+    with np.errstate(invalid="ignore"):
+        found, true = (np.asarray(counts[f"planted_{name}"], float) for name in ("found", "true"))
+        return result | {"planted_recall": found / true}

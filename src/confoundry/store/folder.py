@@ -1,6 +1,7 @@
 """A result folder: what marks it as ours, and who may write to it."""
 
 import logging
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,21 @@ def load_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if manifest is not None and manifest.get("kind") == KIND else None
 
 
+def is_result_folder(folder: Path) -> bool:
+    """Stored runs mark a folder as ours even when its manifest is damaged or gone."""
+    return load_manifest(folder) is not None or Store(folder).has_runs()
+
+
+def result_folders_in(parent: Path) -> list[Path]:
+    """The result folders directly under this one, those of a multirun in their order."""
+
+    def place(folder: Path) -> tuple[float, str]:
+        number = folder.name.partition("_")[0]
+        return int(number) if number.isdecimal() else math.inf, folder.name
+
+    return sorted(filter(is_result_folder, parent.glob("*/")), key=place)
+
+
 def save_manifest(folder: Path, **content: Any) -> None:
     manifest = {"format": FORMAT, "kind": KIND, **content}
     write_text(folder / MANIFEST, dumps(manifest, indent=2) + "\n")
@@ -38,7 +54,7 @@ def check_folder(folder: Path) -> None:
         raise InputError(f"{nearest} is not a folder that can be written. Choose another `out`.")
     # In this order, since another command on the same folder writes the manifest first.
     in_the_way = [name for name in _OURS if os.path.lexists(folder / name)]
-    if in_the_way and load_manifest(folder) is None:
+    if in_the_way and not is_result_folder(folder):
         raise InputError(
             f"{folder} holds {', '.join(in_the_way)}, which `confoundry bench` did not write and "
             "would replace. Choose another `out`."
@@ -59,6 +75,6 @@ def hold(folder: Path) -> Iterator[Store]:
         except (BlockingIOError, PermissionError):
             logger.warning("Another command is writing to %s; waiting for it to end.", folder)
             fcntl.lockf(lock, fcntl.LOCK_EX)
-        if load_manifest(folder) is None:
+        if not is_result_folder(folder):
             save_manifest(folder)
         yield Store(folder)

@@ -9,6 +9,7 @@ from confoundry.errors import InputError
 
 FORMAT = 1
 STORE = "store"
+STATUSES = ("ok", "timeout", "memory", "crash", "error")
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Record:
     """How one run ended. `graph` and `counts` are None unless `status` is "ok".
 
     `method` holds the code's version and the settings, `timeout` and `memory` the limits that the
-    run had, and `scored_by` a hash of the truth and of the metric code behind `counts`.
+    run had, and `scored_by` a hash of the truth and of the metric code behind `counts`. `binned`
+    says that the method saw bins in place of numbers.
     """
 
     key: str
@@ -33,6 +35,15 @@ class Record:
     graph: dict[str, Any] | None = None
     counts: dict[str, int] | None = None
     scored_by: str | None = None
+    binned: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds all that a run with its status leaves."""
+        measured = all(_is_amount(value) for value in (self.seconds, self.megabytes))
+        limited = all(value is None or _is_amount(value) for value in (self.timeout, self.memory))
+        answered = isinstance(self.graph, dict) if self.status == "ok" else self.graph is None
+        return measured and limited and answered and self.status in STATUSES
 
 
 @dataclass(frozen=True)
@@ -49,11 +60,23 @@ class Store:
 
     def load(self, key: str) -> Record | None:
         """The stored run, or None if it is missing or damaged."""
-        content = read_json(self.run_path(key))
-        names = [field.name for field in fields(Record)]
-        if content is None or not content.keys() >= set(names):
+        content = read_json(self.run_path(key)) or {}
+        names = content.keys() & {field.name for field in fields(Record)}
+        try:
+            record = Record(**{name: content[name] for name in names})
+        except TypeError:
             return None
-        return Record(**{name: content[name] for name in names})
+        return record if record.is_whole and record.key == key else None
+
+    def load_graphs(self, key: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The documents of the true and the learnt graph, whatever else of the record is lost."""
+        content = read_json(self.run_path(key)) or {}
+        if not content.get("graph") or not (truth := self.load_truth(str(content.get("model")))):
+            raise InputError(f"{self.folder} holds no graph for the run {key}.")
+        return truth, content["graph"]
+
+    def has_runs(self) -> bool:
+        return any(self.load(path.stem) for path in self.folder.glob(f"{STORE}/runs/*/*.json"))
 
     def save(self, record: Record) -> None:
         """Keep a run. A failure, say under a tighter limit, never replaces a finished run."""
@@ -66,6 +89,10 @@ class Store:
 
     def save_truth(self, model: str, document: dict[str, Any]) -> None:
         write_text(self.truth_path(model), json.dumps(document))
+
+
+def _is_amount(value: Any) -> bool:
+    return isinstance(value, int | float) and value >= 0
 
 
 def read_json(path: Path) -> dict[str, Any] | None:
