@@ -7,28 +7,29 @@ from confoundry.report import plots
 from confoundry.report.aggregation import summarise
 from confoundry.report.figures import sweeps
 from confoundry.report.merging import merge
-from confoundry.report.side_by_side import EXTRA, MISSING, RIGHT, edge_errors, side_by_side
-from confoundry.report.styles import house_style, method_looks
+from confoundry.report.side_by_side import side_by_side
+from confoundry.report.styles import house_style, method_styles
+from confoundry.report.wrong_edges import Fault, wrong_edges
 from tests.report.stores import LEARNT, TRUTH, random_grid, run, write_store
 
 
-def looks_of(folder, labels):
-    return method_looks(merge([write_store(folder, [run(label) for label in labels])]).runs)
+def styles_of(folder, labels):
+    return method_styles(merge([write_store(folder, [run(label) for label in labels])]).runs)
 
 
 def test_a_method_keeps_its_colour_in_any_company_and_along_a_sweep(tmp_path):
-    alone = looks_of(tmp_path, ["fci"])["fci"]
-    looks = looks_of(tmp_path, ["mine", "miic", "fci(alpha=0.01)", "fci(alpha=0.1)"])
-    first, second = looks["fci(alpha=0.01)"], looks["fci(alpha=0.1)"]
+    alone = styles_of(tmp_path, ["fci"])["fci"]
+    styles = styles_of(tmp_path, ["mine", "miic", "fci(alpha=0.01)", "fci(alpha=0.1)"])
+    first, second = styles["fci(alpha=0.01)"], styles["fci(alpha=0.1)"]
     assert first["color"] == second["color"] == alone["color"]
     assert first["marker"] != second["marker"]
     assert first["linestyle"] != second["linestyle"]
-    assert len({look["color"] for look in looks.values()}) == 3
+    assert len({style["color"] for style in styles.values()}) == 3
 
 
-def test_no_two_methods_look_alike(tmp_path):
+def test_no_two_methods_share_a_style(tmp_path):
     labels = [f"m{index}" for index in range(20)] + [f"fci(x={index})" for index in range(20)]
-    assert len({str(look) for look in looks_of(tmp_path, labels).values()}) == 40
+    assert len({str(style) for style in styles_of(tmp_path, labels).values()}) == 40
 
 
 def test_a_sweep_follows_one_numeric_setting():
@@ -43,7 +44,7 @@ def test_curves_show_the_summary_and_the_legend_names_failures(tmp_path, monkeyp
     summary = summarise(runs, ["network", "rows"])
     monkeypatch.setattr(plots, "finish", lambda figure, *_: figure)
     with house_style():
-        figure = plots.Plotter(method_looks(runs)).curves("name", summary, "rows", ["shd"])
+        figure = plots.Plotter(method_styles(runs)).curves("name", summary, "rows", ["shd"])
     assert [text.get_text() for text in figure.legends[0].texts] == ["_a", "b, 15/16 finished"]
     assert [axes.get_title() for axes in figure.axes] == ["x", "y"]
     *_, curve, bars = figure.axes[1].lines
@@ -54,9 +55,9 @@ def test_curves_show_the_summary_and_the_legend_names_failures(tmp_path, monkeyp
 
 
 def test_the_coloured_edges_are_those_that_shd_counts():
-    colours = edge_errors(TRUTH, LEARNT)
-    assert (colours[1, 2], colours[1, 4]) == (EXTRA, MISSING)
-    assert sum(colour != RIGHT for colour in colours.values()) == compare(TRUTH, LEARNT)["shd"]
+    faults = wrong_edges(TRUTH, LEARNT)
+    assert (faults[1, 2], faults[1, 4]) == (Fault.EXTRA, Fault.MISSING)
+    assert len(faults) == compare(TRUTH, LEARNT)["shd"]
 
 
 @pytest.mark.parametrize("names", ["a", "ab", "abc"])

@@ -13,13 +13,13 @@ from confoundry.report.measures import MAIN
 from confoundry.report.merging import Results, Source
 from confoundry.report.plots import AXIS_TITLES, Plotter
 from confoundry.report.side_by_side import side_by_side
-from confoundry.report.styles import Picture, house_style, method_looks
+from confoundry.report.styles import Picture, house_style, method_styles
 from confoundry.store.reading import read_graphs
 
 MAX_GRAPH_PANELS = 7
 _EXAMPLE = (
     "True and learnt PAGs for {run[network]}: {run[mechanism]}, {run[latents]} hidden, "
-    "{run[rows]:,} rows, repeat {run[repeat]}. A number is a column of the sample."
+    "{run[rows]:,} rows, repeat {run[repeat]}."
 )
 _LAST_NUMBER = re.compile(r"(.*=)-?[0-9.]+(?:e[+-]?[0-9]+)?([,)].*)")
 
@@ -29,13 +29,13 @@ logger = logging.getLogger(__name__)
 def draw_figures(results: Results) -> dict[str, list[Picture]]:
     """The figures, under the titles of the page's sections."""
     sections: dict[str, list[Picture]] = {}
-    looks = method_looks(results.runs)
+    styles = method_styles(results.runs)
     with house_style():
         for restricted in (True, False):
             runs = results.runs[results.runs["restricted"] == restricted]
             if not (runs["status"] == "ok").any():
                 continue
-            plotter = Plotter(looks, "" if restricted else "_unrestricted")
+            plotter = Plotter(styles, "" if restricted else "_unrestricted")
             examples = _examples(runs, results.sources, plotter.suffix)
             for section, picture in [
                 *_curves(runs, plotter),
@@ -80,7 +80,7 @@ def _trade_offs(runs: pd.DataFrame, plotter: Plotter) -> Iterator[tuple[str, Pic
         ("shd_against_seconds", "seconds", "shd"),
     ):
         if len(_defined(summary, [x, y])) == 2:
-            yield "Trade-offs", plotter.trade_off(name, summary, x, y, sweeps(list(plotter.looks)))
+            yield "Trade-offs", plotter.trade_off(name, summary, x, y, sweeps(list(plotter.styles)))
 
 
 def _defined(summary: pd.DataFrame, measures: Sequence[str]) -> list[str]:

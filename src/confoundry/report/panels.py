@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from confoundry.report.measures import Measure
-from confoundry.report.styles import COLUMN_WIDTH, Look, box, figure_with_legend, printable
+from confoundry.report.styles import COLUMN_WIDTH, Style, box, figure_with_legend, printable
 
 # Inches.
 _LEFT, _RIGHT, _GAP, _ABOVE, _BELOW = 0.44, 0.06, 0.1, 0.2, 0.33
@@ -23,14 +23,14 @@ def network_panels(
     networks: Sequence[str],
     measures: Sequence[Measure],
     x_title: str,
-    looks: Mapping[str, Look],
+    styles: Mapping[str, Style],
 ) -> tuple[Figure, dict[tuple[str, str], Axes]]:
     """Panels by (network, measure's name). Networks that do not fit across go on below."""
     n_bands = -(-len(networks) // (3 if width <= COLUMN_WIDTH else 6))
     across = -(-len(networks) // n_bands)
     height = 1.3 if len(measures) > 1 else 1.45
     band_height = _ABOVE + len(measures) * (height + _GAP) - _GAP + _BELOW
-    figure = figure_with_legend(width, n_bands * band_height, looks)
+    figure = figure_with_legend(width, n_bands * band_height, styles)
     step = (figure.get_figwidth() - _LEFT - _RIGHT + _GAP) / across
     panels = {}
     for index, network in enumerate(networks):
@@ -79,18 +79,18 @@ def short_number(value: float) -> str:
     return f"{value:g}"
 
 
-def draw_points(axes: Axes, x: Any, rows: pd.DataFrame, measure: str, look: Look) -> None:
-    """The measure's values at `x`, joined as the look says, with their intervals."""
-    axes.plot(x, rows[measure].to_numpy(), **look)
+def draw_points(axes: Axes, x: Any, rows: pd.DataFrame, measure: str, style: Style) -> None:
+    """The measure's values at `x`, joined as the style says, with their intervals."""
+    axes.plot(x, rows[measure].to_numpy(), **style)
     limits = rows[f"{measure}_low"].to_numpy(), rows[f"{measure}_high"].to_numpy()
-    draw_bars(axes, (x, x), limits, look)
+    draw_bars(axes, (x, x), limits, style)
 
 
-def draw_bars(axes: Axes, x: tuple[Any, Any], y: tuple[Any, Any], look: Look) -> None:
+def draw_bars(axes: Axes, x: tuple[Any, Any], y: tuple[Any, Any], style: Style) -> None:
     """Error bars between two ends, as one broken line: `errorbar` is several times slower."""
     breaks = np.full(len(x[0]), np.nan)
     xs, ys = (np.column_stack([*ends, breaks]).ravel() for ends in (x, y))
-    axes.plot(xs, ys, color=look["color"], linewidth=0.6, alpha=0.7, zorder=1.9)
+    axes.plot(xs, ys, color=style["color"], linewidth=0.6, alpha=0.7, zorder=1.9)
 
 
 def _shortened(text: str, length: int) -> str:

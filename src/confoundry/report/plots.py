@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from confoundry.report.inference import Floats
 from confoundry.report.measures import MEASURES
 from confoundry.report.panels import draw_bars, draw_points, network_panels, scale, short_number
-from confoundry.report.styles import COLUMN_WIDTH, PAGE_WIDTH, Look, Picture, finish
+from confoundry.report.styles import COLUMN_WIDTH, PAGE_WIDTH, Style, Picture, finish
 
 AXIS_TITLES = {"rows": "Rows", "latents": "Hidden variables", "states": "Hidden states"}
 _BARS = "Bars are 95% bootstrap intervals over simulated models."
@@ -22,29 +22,29 @@ _UNSHARED = " Where the methods share no finished data set, each is shown on its
 class Plotter:
     """Draws the figures of one set of conditions. `suffix` ends each figure's name."""
 
-    looks: Mapping[str, Look]
+    styles: Mapping[str, Style]
     suffix: str = ""
 
     def curves(self, name: str, summary: pd.DataFrame, axis: str, names: Sequence[str]) -> Picture:
         """A row of panels for each measure against `axis`, from a summary by network and `axis`."""
         measures = [MEASURES[name] for name in names]
-        looks = self._looks_in(summary)
+        styles = self._styles_in(summary)
         networks = list(summary["network"].unique())
         width = COLUMN_WIDTH if len(measures) == 1 and len(networks) <= 3 else PAGE_WIDTH
         figure, panels = network_panels(
-            width, networks, measures, AXIS_TITLES[axis], _legend(looks, summary)
+            width, networks, measures, AXIS_TITLES[axis], _legend(styles, summary)
         )
         ticks = np.unique(summary[axis])
         places = np.log(ticks) if axis == "rows" else ticks.astype(float)
         span = np.ptp(places) or 1.0
         # Methods stand a little apart, so that their bars do not hide each other.
         shifts = (
-            (np.arange(len(looks)) - (len(looks) - 1) / 2) * span * min(0.016, 0.08 / len(looks))
+            (np.arange(len(styles)) - (len(styles) - 1) / 2) * span * min(0.016, 0.08 / len(styles))
         )
         for (network, method), rows in summary.groupby(["network", "method"], observed=True):
-            x = places[np.searchsorted(ticks, rows[axis])] + shifts[list(looks).index(str(method))]
+            x = places[np.searchsorted(ticks, rows[axis])] + shifts[list(styles).index(str(method))]
             for measure in names:
-                draw_points(panels[str(network), measure], x, rows, measure, looks[str(method)])
+                draw_points(panels[str(network), measure], x, rows, measure, styles[str(method)])
         for (_, measure), axes in panels.items():
             scale(axes.yaxis, MEASURES[measure], summary)
             axes.set_xlim(places[0] - 0.1 * span, places[-1] + 0.1 * span)
@@ -58,48 +58,48 @@ class Plotter:
         self, name: str, summary: pd.DataFrame, x: str, y: str, sweeps: Sequence[Sequence[str]] = ()
     ) -> Picture:
         """A point for each method, from a summary by network. Each sweep is joined by a line."""
-        looks = self._looks_in(summary)
-        looks = {
-            label: look | {"linestyle": "none", "markersize": 3.6} for label, look in looks.items()
+        styles = self._styles_in(summary)
+        styles = {
+            label: style | {"linestyle": "none", "markersize": 3.6} for label, style in styles.items()
         }
         networks = list(summary["network"].unique())
         width = COLUMN_WIDTH if len(networks) <= 3 else PAGE_WIDTH
         x_title = MEASURES[x].title.split()[-1].capitalize()
         figure, panels = network_panels(
-            width, networks, [MEASURES[y]], x_title, _legend(looks, summary)
+            width, networks, [MEASURES[y]], x_title, _legend(styles, summary)
         )
         for (network, _), axes in panels.items():
             rows = summary[summary["network"] == network]
             for sweep in sweeps:
                 along = rows[rows["method"].isin(sweep)]
-                colour = self.looks[sweep[0]]["color"]
+                colour = self.styles[sweep[0]]["color"]
                 axes.plot(along[x].to_numpy(), along[y].to_numpy(), color=colour, linewidth=0.9)
             for method, row in rows.groupby("method", observed=True):
-                look, height = looks[str(method)], row[y].to_numpy()
-                draw_points(axes, row[x].to_numpy(), row, y, look)
-                draw_bars(axes, (row[f"{x}_low"], row[f"{x}_high"]), (height, height), look)
+                style, height = styles[str(method)], row[y].to_numpy()
+                draw_points(axes, row[x].to_numpy(), row, y, style)
+                draw_bars(axes, (row[f"{x}_low"], row[f"{x}_high"]), (height, height), style)
             scale(axes.xaxis, MEASURES[x], summary)
             scale(axes.yaxis, MEASURES[y], summary)
         caption = f"{MEASURES[y].title} against {MEASURES[x].title.lower()}."
         caption += " A line joins the values of a sweep." * bool(sweeps)
         return finish(figure, name + self.suffix, self._caption(caption, summary))
 
-    def _looks_in(self, summary: pd.DataFrame) -> dict[str, Look]:
-        return {label: self.looks[label] for label in summary["method"].sort_values().unique()}
+    def _styles_in(self, summary: pd.DataFrame) -> dict[str, Style]:
+        return {label: self.styles[label] for label in summary["method"].sort_values().unique()}
 
     def _caption(self, subject: str, summary: pd.DataFrame) -> str:
         conditions = " Unrestricted confounders." * bool(self.suffix)
         return f"{subject}{conditions} {_BARS}" + _UNSHARED * (not summary["same_cases"].all())
 
 
-def _legend(looks: Mapping[str, Look], summary: pd.DataFrame) -> dict[str, Look]:
+def _legend(styles: Mapping[str, Style], summary: pd.DataFrame) -> dict[str, Style]:
     """A figure is copied without its tables, so the legend says who failed or stands apart."""
     legend = {}
     for label, rows in summary.groupby("method", observed=True):
         finished, attempted = rows["finished"].sum(), rows["attempted"].sum()
         remarks = [f"{finished}/{attempted} finished"] * int(finished < attempted)
         remarks += ["own data sets"] * (not rows["same_cases"].all())
-        legend[", ".join([str(label), *remarks])] = looks[str(label)]
+        legend[", ".join([str(label), *remarks])] = styles[str(label)]
     return legend
 
 

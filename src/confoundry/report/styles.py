@@ -1,4 +1,4 @@
-"""What all figures share: a look for each method, type sizes, the legend and the file formats."""
+"""What all figures share: a style for each method, type sizes, the legend and the file formats."""
 
 import io
 from collections.abc import Mapping
@@ -61,7 +61,7 @@ _SETTINGS = {
 }
 
 # Keyword arguments of a matplotlib line.
-Look = dict[str, Any]
+Style = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -80,25 +80,25 @@ def house_style() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", _SETTINGS])
 
 
-def method_looks(runs: pd.DataFrame) -> dict[str, Look]:
+def method_styles(runs: pd.DataFrame) -> dict[str, Style]:
     """One colour for each family; its swept values differ in marker and dashes.
 
     So do families that share a colour, once there are more of them than colours.
     """
     families = runs.groupby("method", observed=True)["family"].first()
     others = sorted(set(families) - set(_BUILT_IN))
-    looks = {}
+    styles = {}
     for label, family in families.items():
         lap, index = divmod(others.index(family), len(_OTHERS)) if family in others else (0, 0)
         colour, marker = _BUILT_IN.get(family, _OTHERS[index])
         place = lap + list(families.index[families == family]).index(label)
-        looks[str(label)] = {
+        styles[str(label)] = {
             "color": colour,
             "marker": _MARKERS[(_MARKERS.index(marker) + place) % len(_MARKERS)],
             "linestyle": _DASHES[place % len(_DASHES)],
             "markerfacecolor": "white" if place % 2 else colour,
         }
-    return looks
+    return styles
 
 
 def printable(text: str) -> str:
@@ -110,12 +110,12 @@ def printable(text: str) -> str:
     )
 
 
-def figure_with_legend(width: float, height: float, looks: Mapping[str, Look]) -> Figure:
+def figure_with_legend(width: float, height: float, styles: Mapping[str, Style]) -> Figure:
     """A figure that has `height` inches to draw on, below a legend of as many lines as it needs."""
-    labels = [_wrapped(printable(label), int(width * 15)) for label in looks]
+    labels = [_wrapped(printable(label), int(width * 15)) for label in styles]
     figure = Figure(figsize=(width, height))
     legend = figure.legend(
-        [Line2D([], [], **look) for look in looks.values()],
+        [Line2D([], [], **style) for style in styles.values()],
         [" "] * len(labels),  # set below, as matplotlib may drop a label that starts with "_"
         loc="upper center",
         ncols=_n_columns(labels, width),
