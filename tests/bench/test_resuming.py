@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from confoundry.bench import grid
+from confoundry.bench import simulated
 from confoundry.store.records import Store
 from tests.bench.desk import assert_same_but_for_times
 
@@ -34,9 +34,9 @@ def test_settings_and_code_are_part_of_the_key_but_comments_are_not(desk):
 
 def test_a_changed_sampler_reuses_nothing(desk, monkeypatch):
     first = desk.bench()
-    sample = grid.sample
+    sample = simulated.sample
     monkeypatch.setattr(
-        grid, "sample", lambda model, rows: sample(replace(model, sample_seed=1), rows)
+        simulated, "sample", lambda model, rows: sample(replace(model, sample_seed=1), rows)
     )
     assert set(desk.bench()["key"]).isdisjoint(first["key"])
 

@@ -37,5 +37,5 @@ def test_the_points_of_a_sweep_get_the_same_sample_and_seed(desk):
 def test_a_worker_with_other_code_makes_no_run():
     (variant,) = list_variants(("miic",), {})
     elsewhere = replace(variant, identity=variant.identity | {"source": "other code"})
-    _, outcome = perform(Job("key", elsewhere, None, 1, Limits()))
+    _, outcome = perform(Job("key", elsewhere, None, 1, 1, Limits()))
     assert outcome.status == "error" and "another version of miic" in outcome.detail

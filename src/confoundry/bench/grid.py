@@ -1,42 +1,25 @@
 """The runs of a grid, each under a key that holds all that decides its result."""
 
-import hashlib
-import math
-from dataclasses import dataclass, fields
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 from itertools import product
-from pathlib import Path
 from typing import Any
 
-from confoundry.bench.methods.variants import Variant
-from confoundry.bench.settings import Settings, check_keys
+from confoundry.bench.case import Case
+from confoundry.bench.methods.variants import Variant, list_variants
+from confoundry.bench.settings import Part, Settings, swept_names
+from confoundry.bench.simulated import CONSTANTS, Simulator, count_models
 from confoundry.errors import InputError
-from confoundry.graphs.document import to_document
-from confoundry.models.network import Network
-from confoundry.networks.catalog import load_network
-from confoundry.simulate.model import Model, ModelSpec, build_model
-from confoundry.simulate.sampling import MAX_CELLS, sample
-from confoundry.store.scoring import metrics_version
+from confoundry.simulate.spec import APART, LABELS
+from confoundry.store.table import setting_column, written
 from confoundry.store.versions import digest
 
 MAX_RUNS = 2_000_000
-_AXES = ("network", "mechanism", "latents", "states", "repeat", "seed", "restricted")
-_PROBE_ROWS = 64
+_UNCHANGED = {"placements": APART, "columns": LABELS, "errors": 0, "blanks": 0, "copies": 1}
 
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """A simulated model. `probe` is a hash of its first rows, which changes with the sampler."""
-
-    spec: ModelSpec
-    model: Model
-    truth: dict[str, Any]
-    probe: str
-    scored_by: str
-
-    @property
-    def method_seed(self) -> int:
-        """Never 0, which some libraries take for the clock."""
-        return int(self.probe, 16) % (2**31 - 1) + 1
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,57 +28,108 @@ class Run:
     rows: int
     variant: Variant
     key: str
+    part: str | None
 
-    def columns(self) -> dict[str, Any]:
+    @property
+    def global_seed(self) -> int:
+        """The run's own, and the same under any version of the method's code."""
+        method = [self.variant.identity.get(key) for key in ("base", "function", "settings")]
+        return int(digest([self.case.model, self.case.probe, self.rows, method])[:8], 16)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`swept` has the column of each swept setting, by its owner and its name.
+
+    `constants` holds the simulation's other settings.
+    """
+
+    runs: list[Run]
+    swept: dict[tuple[str, str], str]
+    constants: dict[str, Any]
+    notes: list[str]
+
+    def cells(self, run: Run) -> dict[str, Any]:
         """The cells of runs.csv that say which run this is."""
-        return {axis: getattr(self.case.spec, axis) for axis in _AXES} | {
-            "rows": self.rows,
-            "method": self.variant.label,
-            "family": self.variant.family,
-            "model": self.case.model.digest,
-            "key": self.key,
+        values = {"method": run.variant.swept, "simulation": run.case.constants}
+        settings = {
+            column: written(values[owner][name]) if name in values[owner] else None
+            for (owner, name), column in self.swept.items()
         }
+        method = {"method": run.variant.label, "family": run.variant.family}
+        place = {"rows": run.rows, "model": run.case.model, "key": run.key, "part": run.part}
+        return run.case.cells | method | place | settings
 
 
-def list_runs(settings: Settings, variants: list[Variant]) -> list[Run]:
-    """Build every model, so that one that cannot be built is refused before any run."""
-    axes = (settings.mechanisms, settings.latents, settings.states)
-    size = settings.repeats * math.prod(map(len, (settings.networks, *axes, settings.rows)))
-    if (size := size * len(variants)) > MAX_RUNS:
+def make_grid(settings: Settings) -> Grid:
+    """The union of the parts. A run that is in several belongs to the first."""
+    parts = settings.parts
+    variants = _variants(parts)
+    size = sum(
+        (count_models(part) * len(part.rows) + len(part.datasets)) * len(variants[name])
+        for name, part in parts.items()
+    )
+    if size > MAX_RUNS:
         raise InputError(
             f"The grid has {size:,} runs. Split it into grids of {MAX_RUNS:,} or less."
         )
-    constants = [field.name for field in fields(ModelSpec) if field.name not in _AXES]
-    check_keys(settings.simulation, constants, "setting of the simulation")
-    shared = {"seed": settings.seed, "restricted": settings.restricted, **settings.simulation}
-    networks = _load_networks(settings.networks, max(settings.rows), max(settings.latents))
-    cases = [
-        _case(ModelSpec(name, *point, **shared), network)
-        for name, network in networks.items()
-        for point in product(*axes, range(settings.repeats))
-    ]
-    methods = [(variant, digest(variant.identity)) for variant in variants]
-    return [
-        Run(case, rows, variant, digest([case.model.digest, case.probe, rows, method]))
-        for case, rows, (variant, method) in product(cases, settings.rows, methods)
-    ]
+    simulator, fixed = Simulator(settings.skip_impossible), _fixed_cases(list(parts.values()))
+    runs: dict[tuple[Case, int, str], Run] = {}
+    for name, part in parts.items():
+        samples = [*product(simulator.cases(part), part.rows), *next(fixed)]
+        methods = [(variant, digest(variant.identity)) for variant in variants[name]]
+        for (case, rows), (variant, method) in product(samples, methods):
+            run = Run(case, rows, variant, digest([case.model, case.probe, rows, method]), name)
+            runs.setdefault((case, rows, variant.label), run)
+    if not runs:
+        raise InputError(f"No model of the grid can be made. {simulator.notes()[0]}")
+    return _with_sweeps(list(runs.values()), list(parts.values()), simulator.notes())
 
 
-def _load_networks(sources: tuple[str, ...], rows: int, latents: int) -> dict[str, Network]:
-    """Each network under the name that the results give it: a file's name, without its suffix."""
-    networks: dict[str, Network] = {}
-    for source in sources:
-        name = Path(source.removesuffix(".gz")).stem
-        if name in networks:
-            raise InputError(f"Two networks would both be called {name}. Rename {source}.")
-        networks[name] = load_network(source)
-        if rows > (most := MAX_CELLS // (len(networks[name].names) + latents)):
-            raise InputError(f"rows can be at most {most:,} for {name}, not {rows:,}.")
-    return networks
+def _variants(parts: dict[str | None, Part]) -> dict[str | None, list[Variant]]:
+    variants = {name: list_variants(part.methods, part.method) for name, part in parts.items()}
+    identities: dict[str, dict[str, Any]] = {}
+    for variant in (variant for listed in variants.values() for variant in listed):
+        if identities.setdefault(variant.label, variant.identity) != variant.identity:
+            raise InputError(
+                f"{variant.label} has different settings in two parts. Give each its own name, or "
+                "write the setting as a list, which shows it in the label."
+            )
+    return variants
 
 
-def _case(spec: ModelSpec, network: Network) -> Case:
-    model = build_model(spec, network)
-    truth = to_document(model.truth)
-    probe = hashlib.sha256(sample(model, _PROBE_ROWS).codes.tobytes()).hexdigest()
-    return Case(spec, model, truth, probe, digest([truth, metrics_version()]))
+def _fixed_cases(parts: list[Part]) -> Iterator[list[tuple[Case, int]]]:
+    """Each part's data sets with their rows, all of them read once."""
+    if not any(part.datasets for part in parts):
+        yield from ([] for _ in parts)
+        return
+    from confoundry.bench.fixed import fixed_case  # the table readers are slow to import
+
+    read, models = cache(fixed_case), {}  # type: ignore[var-annotated]
+    for part in parts:
+        changed = [key for key, value in _UNCHANGED.items() if getattr(part, key) != (value,)]
+        if changed and not part.networks:
+            raise InputError(
+                f"{changed[0]} applies to simulated data, and data sets are used as they are. "
+                "Name networks too, or leave it out."
+            )
+        cases = [read(folder, part.seed, part.restricted) for folder in part.datasets]
+        for case, _ in cases:
+            if models.setdefault(name := case.cells["network"], case.model) != case.model:
+                raise InputError(f"Two data sets would both be called {name}. Rename a folder.")
+        yield cases
+
+
+def _with_sweeps(runs: list[Run], parts: list[Part], notes: list[str]) -> Grid:
+    """A constant is swept if it is given as a list, or if the parts differ in it."""
+    given = [CONSTANTS | part.simulation for part in parts]
+    playing = {name for case in {run.case for run in runs} for name in case.constants}
+    for name in sorted({name for part in parts for name in part.simulation} - playing):
+        logger.warning("simulation.%s plays no part in any model of this grid.", name)
+    listed = {name for constants in given for name in swept_names(constants)}
+    varied = [n for n in CONSTANTS if n in listed or any(c[n] != given[0][n] for c in given)]
+    swept = {("simulation", name): name for name in varied if name in playing}
+    for name in dict.fromkeys(name for run in runs for name in run.variant.swept):
+        swept["method", name] = setting_column(name, "method", CONSTANTS)
+    constants = {name: value for name, value in given[0].items() if name not in varied}
+    return Grid(runs, swept, constants, notes)

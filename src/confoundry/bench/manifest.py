@@ -1,13 +1,14 @@
 """What a result folder says about how it was made."""
 
 import platform
+from collections.abc import Iterable
 from typing import Any
 
 from joblib import cpu_count
 
 from confoundry import __version__
 from confoundry.bench.execution.limits import KERNEL_CAPS_MEMORY, Limits
-from confoundry.bench.methods.variants import Variant
+from confoundry.bench.grid import Grid
 from confoundry.store.scoring import metrics_version
 from confoundry.store.versions import releases
 
@@ -17,15 +18,21 @@ _LIBRARIES = (
 )
 
 
-def describe(config: dict[str, Any], variants: list[Variant], limits: Limits) -> dict[str, Any]:
+def describe(
+    config: dict[str, Any], grid: Grid, metrics: Iterable[str], limits: Limits
+) -> dict[str, Any]:
     ours = {"confoundry": __version__, "python": platform.python_version()}
     return {
         "config": config,
         "versions": ours | releases(_LIBRARIES),
         "machine": {"system": platform.platform(), "cores": cpu_count()},
-        "methods": {variant.label: variant.identity for variant in variants},
+        "runs": len(grid.runs),
+        "methods": {run.variant.label: run.variant.identity for run in grid.runs},
+        "simulation": grid.constants,
+        "swept": {column: owner for (owner, _), column in grid.swept.items()},
         "metrics": metrics_version(),
-        "notes": limit_notes(limits),
+        "own_metrics": list(metrics),
+        "notes": [*grid.notes, *limit_notes(limits)],
     }
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from confoundry.bench.execution.limits import Limits
 from confoundry.bench.grid import Run
+from confoundry.errors import InputError
 from confoundry.store.records import Record, Store
 from confoundry.store.scoring import score
 
@@ -15,7 +16,10 @@ def recall(run: Run, stores: list[Store], limits: Limits, retry: bool) -> Record
     found.sort(key=lambda pair: pair[1].status != "ok")
     for store, record in found:
         if _holds(record, limits, retry):
-            current = scored(record, run)
+            try:
+                current = scored(record, run)
+            except InputError:  # its graph is damaged
+                continue
             if store is not stores[0] or current is not record:
                 stores[0].save(current)
             return current
@@ -24,7 +28,7 @@ def recall(run: Run, stores: list[Store], limits: Limits, retry: bool) -> Record
 
 def scored(record: Record, run: Run) -> Record:
     """The record, with counts from today's metrics and today's truth."""
-    if record.graph is None or record.scored_by == run.case.scored_by:
+    if record.graph is None or (record.counts and record.scored_by == run.case.scored_by):
         return record
     return replace(record, counts=score(run.case.truth, record.graph), scored_by=run.case.scored_by)
 

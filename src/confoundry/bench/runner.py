@@ -17,15 +17,15 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from confoundry.bench.execution.backends import check_backend, perform_all
 from confoundry.bench.execution.limits import Limits, Outcome
 from confoundry.bench.execution.worker import Job
-from confoundry.bench.grid import Run, list_runs
-from confoundry.bench.manifest import describe, limit_notes
-from confoundry.bench.methods.variants import Variant, list_variants
+from confoundry.bench.grid import Grid, Run, make_grid
+from confoundry.bench.manifest import describe
+from confoundry.bench.own_metrics import load_metrics
 from confoundry.bench.resuming import recall, scored
 from confoundry.bench.settings import Settings, read_settings
 from confoundry.errors import InputError
-from confoundry.simulate.sampling import sample
 from confoundry.store.folder import CONFIG, check_folder, save_manifest
-from confoundry.store.reading import read_manifest
+from confoundry.store.own_metrics import Metric, measure
+from confoundry.store.reading import result_folders
 from confoundry.store.records import Record, Store, write_text
 from confoundry.store.table import RUNS, write_table
 
@@ -40,8 +40,8 @@ class Plan:
 
     config: dict[str, Any]
     settings: Settings
-    variants: list[Variant]
-    runs: list[Run]
+    grid: Grid
+    metrics: dict[str, Metric]
 
     @property
     def limits(self) -> Limits:
@@ -55,20 +55,21 @@ def make_plan(config: dict[str, Any]) -> Plan:
     check_folder(settings.out)
     for folder in settings.reuse:
         if folder.resolve() != settings.out.resolve():
-            read_manifest(folder)
-    variants = list_variants(settings.methods, settings.method)
-    return Plan(config, settings, variants, list_runs(settings, variants))
+            result_folders(folder)
+    grid = make_grid(settings)
+    return Plan(config, settings, grid, load_metrics(settings.metrics, grid.swept.values()))
 
 
 def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
     """Complete the grid in a store that the caller holds. Gives the count of each status."""
-    for note in limit_notes(plan.limits):
+    manifest = describe(plan.config, plan.grid, plan.metrics, plan.limits)
+    for note in manifest["notes"]:
         logger.warning(note)
-    for case in dict.fromkeys(run.case for run in plan.runs):
-        store.save_truth(case.model.digest, case.truth)
+    for model, truth in {run.case.model: run.case.truth for run in plan.grid.runs}.items():
+        store.save_truth(model, truth)
     results = _Results(plan, store)
     # Two cells may be one run: without latents, say, the mechanism plays no part.
-    distinct = {run.key: run for run in plan.runs}
+    distinct = {run.key: run for run in plan.grid.runs}
     for key, run in distinct.items():
         if record := recall(run, [store, *others], plan.limits, plan.settings.retry):
             results.note(record)
@@ -78,11 +79,11 @@ def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
         "%d runs: %d stored, %d to do.", len(distinct), len(results.cells), len(results.missing)
     )
     _complete(plan, results)
-    rows = [run.columns() | results.cells[run.key] for run in plan.runs]
+    rows = _rows(plan, results)
     # In this order, a kill cannot leave one grid's table beside another's manifest.
     (store.folder / RUNS).unlink(missing_ok=True)
     write_text(store.folder / CONFIG, yaml.safe_dump(plan.config, sort_keys=False))
-    save_manifest(store.folder, **describe(plan.config, plan.variants, plan.limits))
+    save_manifest(store.folder, **manifest)
     write_table(store.folder, rows)
     return Counter(row["status"] for row in rows)
 
@@ -98,8 +99,8 @@ class _Results:
     reported: set[tuple[str, str]] = field(default_factory=set)
 
     def note(self, record: Record) -> None:
-        cells = {"status": record.status, "seconds": record.seconds, **(record.counts or {})}
-        self.cells[record.key] = cells
+        cells = {"status": record.status, "seconds": record.seconds, "binned": record.binned}
+        self.cells[record.key] = cells | (record.counts or {})
 
     def add(self, key: str, outcome: Outcome) -> None:
         run = self.missing.pop(key)
@@ -114,8 +115,19 @@ class _Results:
         if record.status != "ok" and kind not in self.reported:
             self.reported.add(kind)
             cause = record.detail.splitlines()[-1] if record.detail else "it passed the limit"
-            where = f"{run.case.spec.network}, {run.rows:,} rows"
+            where = f"{run.case.cells['network']}, {run.rows:,} rows"
             logger.warning("%s: %s on %s: %s\n  %s", *kind, where, cause, self.store.run_path(key))
+
+
+def _rows(plan: Plan, results: _Results) -> list[dict[str, Any]]:
+    finished = [key for key, cells in results.cells.items() if cells["status"] == "ok"]
+    own = measure(results.store, finished, plan.metrics)
+    return [
+        plan.grid.cells(run)
+        | results.cells[run.key]
+        | {name: values.get(run.key) for name, values in own.items()}
+        for run in plan.grid.runs
+    ]
 
 
 def _complete(plan: Plan, results: _Results) -> None:
@@ -152,20 +164,19 @@ def _jobs(runs: list[Run], limits: Limits) -> Iterator[Job]:
     """The largest samples first, so that no worker is left with a long run at the end."""
 
     def sample_of(run: Run) -> tuple[int, int, str]:
-        return -run.rows, -len(run.case.truth["arcs"]), run.case.model.digest
+        return -run.rows, -len(run.case.truth["pag"]), run.case.model
 
     for _, group in groupby(sorted(runs, key=sample_of), sample_of):
         together = list(group)
-        table = sample(together[0].case.model, together[0].rows)
+        table = together[0].case.sample(together[0].rows)
         for run in together:
-            yield Job(run.key, run.variant, table, run.case.method_seed, limits)
+            yield Job(run.key, run.variant, table, run.case.method_seed, run.global_seed, limits)
 
 
 def _record(run: Run, outcome: Outcome, limits: Limits) -> Record:
-    graph, notes = outcome.value or (None, ())
     return Record(
         key=run.key,
-        model=run.case.model.digest,
+        model=run.case.model,
         rows=run.rows,
         method=run.variant.identity,
         status=outcome.status,
@@ -174,6 +185,5 @@ def _record(run: Run, outcome: Outcome, limits: Limits) -> Record:
         timeout=limits.timeout,
         memory=limits.memory,
         detail=outcome.detail,
-        notes=notes,
-        graph=graph,
+        **(outcome.value or {}),
     )

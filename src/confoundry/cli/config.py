@@ -126,6 +126,8 @@ def _compose(overrides: list[str], shelf: Shelf, name: str) -> dict[str, Any]:
         raise InputError(f"{name}.yaml must start with: defaults: [config, _self_]")
     if config.get("out") is None:
         config.out = f"outputs/{experiment or ('default' if name == 'config' else primary.stem)}"
+    if config.networks is None:
+        config.networks = [] if config.get("datasets") else ["child", "alarm", "insurance"]
     _add_method_files(config, shelf)
     resolved: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
     return dict(resolved)

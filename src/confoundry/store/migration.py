@@ -7,7 +7,7 @@ import pandas as pd
 
 from confoundry.store.versions import digest
 
-_LATER_COLUMNS = {
+_LATER_COLUMNS: dict[str, Any] = {
     "columns": "labels",
     "errors": 0.0,
     "blanks": 0.0,

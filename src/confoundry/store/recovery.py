@@ -28,7 +28,7 @@ def recover_manifest(folder: Path) -> dict[str, Any]:
         record = next(filter(None, map(Store(folder).load, keys)), None)
         methods[label] = record.method if record else {"settings": {}}
     note = f"Its {MANIFEST} is damaged, so the machine and the library versions are unknown."
-    manifest = {"config": config, "versions": {}, "machine": {}, "methods": methods}
+    manifest: dict[str, Any] = {"config": config, "versions": {}, "machine": {}, "methods": methods}
     if "unit" in header:  # without it, the folder's manifest had none of these keys either
         own = list(config.get("metrics") or ())
         theirs = {name for identity in methods.values() for name in identity["settings"]}

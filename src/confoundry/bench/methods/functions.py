@@ -16,7 +16,7 @@ from confoundry.bench.methods.answers import as_frame, read_answer
 from confoundry.bench.methods.sources import Sources, absolute, listed_files, users_version
 from confoundry.errors import InputError
 from confoundry.methods.protocol import Fit, Task
-from confoundry.store.versions import module_files, trace
+from confoundry.store.versions import Code, module_files, trace
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class UserModule:
     def search_path(self) -> list[str]:
         return [str(self.sources.locate(folder)) for folder in (self.home, self.sources.folder)]
 
+    def load(self, function: str) -> Callable[..., Any]:
+        found: Callable[..., Any] = getattr(_import(self)[self.name], function)
+        return found
+
 
 @dataclass(frozen=True)
 class Function:
@@ -43,8 +47,7 @@ class Function:
         self.load()
 
     def load(self) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(_import(self.module)[self.module.name], self.name)
-        return function
+        return self.module.load(self.name)
 
     def arguments(self, seed: int) -> dict[str, Any]:
         takes_seed = "seed" in inspect.signature(self.load()).parameters
@@ -63,14 +66,10 @@ def function_method(
     name: str, entry: dict[str, Any], settings: dict[str, Any]
 ) -> tuple[Function, dict[str, Any]]:
     """The method that `function: FILE.py:NAME` or `MODULE:NAME` describes, and its identity."""
-    place, _, function = str(entry["function"]).rpartition(":")
     try:
-        home, module, only = _find(place)
-        roots = list(dict.fromkeys([home, Path.cwd()]))
-        code = trace(module_files(module, [home]), roots, only)
         others = listed_files(name, entry)
-        sources = Sources.read([*code.files, *others])
-        method = Function(UserModule(module, home, sources), function, settings)
+        module, function, code = find_function(str(entry["function"]), others)
+        method = Function(module, function, settings)
         inspect.signature(method.load()).bind(None, **method.arguments(0))
     except InputError:
         raise
@@ -80,8 +79,16 @@ def function_method(
             f"{error}. Give FILE.py:FUNCTION or MODULE:FUNCTION, seen from {Path.cwd()}; the "
             "function takes a DataFrame, then its settings by name."
         ) from error
-    identity = {"function": f"{module}:{function}", "settings": settings}
+    identity = {"function": f"{module.name}:{function}", "settings": settings}
     return method, identity | users_version(code, others)
+
+
+def find_function(reference: str, others: list[Path]) -> tuple[UserModule, str, Code]:
+    """The module and the name in `FILE.py:NAME` or `MODULE:NAME`, and the code that it runs."""
+    place, _, function = reference.rpartition(":")
+    home, module, only = _find(place)
+    code = trace(module_files(module, [home]), list(dict.fromkeys([home, Path.cwd()])), only)
+    return UserModule(module, home, Sources.read([*code.files, *others])), function, code
 
 
 def _find(place: str) -> tuple[Path, str, str | None]:

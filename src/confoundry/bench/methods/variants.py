@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, fields
 from functools import cache
-from itertools import product
 from typing import Any
 
 from confoundry.bench.methods.commands import command_method
 from confoundry.bench.methods.functions import function_method
-from confoundry.bench.settings import check_keys
+from confoundry.bench.settings import check_keys, sweep_points, swept_names
 from confoundry.errors import InputError
 from confoundry.methods.protocol import Method
 from confoundry.methods.registry import METHODS, make_method
+from confoundry.store.table import written
 from confoundry.store.versions import package_code
 
 _KINDS = ("base", "function", "command")
@@ -19,12 +19,16 @@ _NOT_SETTINGS = (*_KINDS, "files")
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """`label` names its rows and `family` its sweep. `identity` is all that decides its results."""
+    """`label` names its rows, and `family` its sweep, in which it stands at the point `swept`.
+
+    `identity` is all that decides its results.
+    """
 
     label: str
     family: str
     method: Method
     identity: dict[str, Any]
+    swept: dict[str, Any]
 
 
 def list_variants(names: tuple[str, ...], entries: dict[str, dict[str, Any]]) -> list[Variant]:
@@ -43,17 +47,14 @@ def _sweep(name: str, entry: dict[str, Any]) -> list[Variant]:
         raise InputError(f"{name} is a built-in method. Give your own another name.")
     reserved = _NOT_SETTINGS if kinds and kinds != ["base"] else ("base",)
     given = {key: value for key, value in entry.items() if key not in reserved}
-    swept = [key for key, value in given.items() if isinstance(value, list)]
-    if empty := [key for key in swept if not given[key]]:
-        raise InputError(f"method.{name}.{empty[0]} is empty. Give at least one value.")
-    variants = []
-    for point in product(*(given[key] for key in swept)):
-        settings = given | dict(zip(swept, point, strict=True))
+    swept, variants = swept_names(given), []
+    for settings in sweep_points(f"method.{name}", given):
         method, identity = _make(name, entry, settings)
         # A built-in name alone always means the defaults, so that folders can be merged.
         defaults = _settings_of(make_method(name)) if name in METHODS else settings
         shown = [key for key in settings if key in swept or settings[key] != defaults[key]]
-        variants.append(Variant(_label(name, settings, shown), name, method, identity))
+        point = {key: settings[key] for key in swept}
+        variants.append(Variant(_label(name, settings, shown), name, method, identity, point))
     return variants
 
 
@@ -85,11 +86,5 @@ def _settings_of(method: Any) -> dict[str, Any]:
 
 
 def _label(name: str, settings: dict[str, Any], shown: list[str]) -> str:
-    parts = [f"{key}={_written(settings[key])}" for key in sorted(shown)]
+    parts = [f"{key}={written(settings[key])}" for key in sorted(shown)]
     return f"{name}({', '.join(parts)})" if parts else name
-
-
-def _written(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,112 @@
+"""Fixed data: a user's own table with its true graph."""
+
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from confoundry.bench.case import AXES, Case, table_digest
+from confoundry.data.encoding.cleaning import clean
+from confoundry.data.encoding.columns import ColumnRecord, Treatment
+from confoundry.data.encoding.values import Values, declared_marks
+from confoundry.data.limits import MAX_TABLE_MB, check_file
+from confoundry.data.reading.files import read_table
+from confoundry.data.table import Table
+from confoundry.data.text import encoding_of, tidy
+from confoundry.errors import InputError
+from confoundry.graphs.causal import CausalGraph
+from confoundry.graphs.document import complete_graph, to_document
+from confoundry.simulate.dataset import DATA, TRUTH
+from confoundry.simulate.spec import LABELS, ModelSpec
+from confoundry.spreadsheet import as_text
+from confoundry.store.versions import digest
+
+FIXED = "fixed"
+
+logger = logging.getLogger(__name__)
+
+
+def fixed_case(folder: Path, seed: int, restricted: bool) -> tuple[Case, int]:
+    """The case in a folder with data.csv and truth.json, and its number of rows."""
+    table, truth = read_dataset(folder)
+    name = folder.absolute().name if folder.name != ".." else folder.resolve().name
+    kinds = {0: LABELS, table.n_variables: "numbers"}
+    # Axes that play no part hold their defaults, as `states` does under `hide`.
+    spec = ModelSpec(name, FIXED, len(truth.hidden), seed=seed, restricted=restricted)
+    cells = {axis: getattr(spec, axis) for axis in AXES}
+    unit = digest([table.names, table_digest(table)])[:16]
+    document = to_document(truth)
+    case = Case(
+        cells=cells | {"columns": kinds.get(len(table.numbers), "mixed"), "unit": unit},
+        model=digest([unit, document])[:16],
+        probe=digest([unit, seed]),
+        truth=document,
+        sample=lambda _rows: table,
+    )
+    return case, table.n_rows
+
+
+def read_dataset(folder: Path) -> tuple[Table, CausalGraph]:
+    """The columns that the truth names, in the file's order, and the truth over them."""
+    if missing := [name for name in (DATA, TRUTH) if not (folder / name).is_file()]:
+        raise InputError(
+            f"There is no {folder / missing[0]}. A data set is a folder with {DATA} and {TRUTH}."
+        )
+    try:
+        frame, notes = read_table(folder / DATA)
+        check_file(folder / TRUTH, MAX_TABLE_MB)
+        document = json.loads(
+            (folder / TRUTH).read_text(encoding_of(folder / TRUTH)).strip("\ufeff")
+        )
+        listed = isinstance(document, dict) and "variables" in document
+        named = complete_graph(document, None if listed else list(frame.columns)).variables
+        variables = _variables_by_column(list(frame.columns), named)
+        table = _encoded(frame[list(variables)].set_axis(list(variables.values()), axis=1))
+        truth = complete_graph(document, table.names)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{folder / TRUTH} is not JSON: {error}.") from error
+    except (InputError, OSError) as error:
+        raise InputError(f"Cannot use the data set {folder}: {error}") from error
+    if others := [column for column in frame.columns if column not in variables]:
+        notes += (f"Left out, as {TRUTH} does not name them: {', '.join(others)}.",)
+    for note in notes:
+        logger.info("%s: %s", folder, note)
+    return table, truth
+
+
+def _variables_by_column(columns: list[str], variables: Sequence[str]) -> dict[str, str]:
+    """A header may differ from its variable's name by stray spaces, or be escaped as text."""
+    names = {tidy(written): name for name in variables for written in (as_text(name), name)}
+    found = {column: names[tidy(column)] for column in columns if tidy(column) in names}
+    if absent := [name for name in variables if name not in found.values()]:
+        raise InputError(
+            f"{DATA} has no column {absent[0]!r}, which {TRUTH} lists. Correct the name or, if it "
+            'was not measured, list it under "hidden".'
+        )
+    return found
+
+
+def _encoded(frame: pd.DataFrame) -> Table:
+    """As `learn` encodes it, but with constants kept, since the truth has a node for each."""
+    cleaned = clean(frame)
+    codes, numbers = np.zeros(frame.shape[::-1], np.int16), {}
+    kept = iter(cleaned.table.codes)
+    for variable, record in enumerate(cleaned.columns):
+        if record.kept:
+            codes[variable] = next(kept)
+        elif record.treatment is not Treatment.CONSTANT:
+            raise InputError(f"{record.name!r} would be {record.note}. Take it out of {TRUTH}.")
+        if record.treatment is Treatment.BINS:
+            numbers[variable] = _numbers(frame[record.name], record)
+    labels = tuple(record.labels or ("0",) for record in cleaned.columns)
+    return Table(tuple(frame.columns), labels, codes, numbers)
+
+
+def _numbers(column: pd.Series, record: ColumnRecord) -> NDArray[np.float64]:
+    assert record.notation is not None
+    values = Values.of(column, declared_marks(column))
+    return np.append(values.read(record.notation), np.nan)[values.places].take(values.rows)
