@@ -13,7 +13,7 @@ import psutil
 
 from confoundry.cli.main import main
 
-TOYS = ("likeness", "hang", "segfault", "hog", "fail", "cycle")
+TOYS = ("likeness", "hang", "segfault", "hog", "fail", "cycle", "draws", "describe")
 SMALL = ("networks=asia", "mechanisms=hide", "latents=1", "rows=[50,100]", "repeats=2")
 BASE = (*SMALL, "methods=likeness", "jobs=1", "report=false", "out=out")
 

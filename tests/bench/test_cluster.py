@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from confoundry.bench.runner import make_plan, run_plan
-from confoundry.cli.config import load_configs, shelf_of
+from confoundry.cli.config import load_sweep
+from confoundry.cli.shelf import shelf_of
 from confoundry.store.folder import hold
 from tests.bench.desk import BASE, assert_same_but_for_times, is_gone, wait_until
 
@@ -31,8 +32,8 @@ def backend(desk, tmp_path):
 def test_dask_equals_local_with_no_shared_files_and_a_worker_killed(desk, backend):
     local = desk.bench(*GRID, out="local")
     (desk.log / "calls").unlink()
-    (config,) = load_configs([*BASE, *GRID, *backend], shelf_of([]))
-    plan = make_plan(config)
+    (point,) = load_sweep([*BASE, *GRID, *backend], shelf_of([])).points
+    plan = make_plan(point.config)
     (desk.folder / "toys.py").unlink()
     shutil.rmtree(desk.folder / "conf")
     with hold(desk.folder / "out") as store, ThreadPoolExecutor(1) as pool:

@@ -5,8 +5,9 @@ import yaml
 
 from confoundry.bench.methods.variants import list_variants
 from confoundry.bench.settings import read_settings
-from confoundry.cli.config import Shelf, load_configs
+from confoundry.cli.config import load_sweep
 from confoundry.cli.main import main
+from confoundry.cli.shelf import Shelf
 from confoundry.networks.catalog import bundled_networks
 from tests.bench.desk import BASE
 
@@ -20,19 +21,19 @@ def refusal(desk, capsys, *overrides, out="out"):
 
 @pytest.mark.parametrize("name", Shelf().options("experiment"))
 def test_every_experiment_is_valid(name):
-    (config,) = load_configs([f"experiment={name}"], Shelf())
-    settings = read_settings(config)
+    networks = ["networks=asia"] if name == "published" else []
+    (point,) = load_sweep([f"experiment={name}", *networks], Shelf()).points
+    settings = read_settings(point.config)
     assert str(settings.out) == f"outputs/{name}"
-    assert {e.family for e in list_variants(settings.methods, settings.method)} == {
-        *settings.methods
-    }
+    for part in settings.parts.values():
+        assert {e.family for e in list_variants(part.methods, part.method)} == {*part.methods}
 
 
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
         ("networks=[alarn]", "alarm"),
-        ("networks=[toys.py]", "as a BIF file"),
+        ("networks=[toys.py]", "Cannot read toys.py"),
         ("mechanisms=[redrew]", "redraw, mixture, logistic, hide"),
         ("methods=[fic]", "Did you mean 'fci'"),
         ("methods=[]", "methods is empty"),
@@ -49,7 +50,7 @@ def test_every_experiment_is_valid(name):
         ("+typo=1", "Unknown key 'typo'"),
         ("simulation.weight=1", "mixture_weight"),
         ("rows=[0]", "at least 1"),
-        ("rows=[1e12]", "at most"),
+        ("rows=[1e12]", "from 1 to"),
         ("rows=[10,", "without spaces"),
         ("rows=10,20", "add -m"),
         ("alarm", "KEY=VALUE"),
@@ -62,7 +63,32 @@ def test_every_experiment_is_valid(name):
         ("experiment=standrad", "standard"),
         ("backend=dask", "backend.address"),
         ("reuse=[nowhere]", "holds no results"),
-        ("hydra.run.dir=x", "out="),
+        ("hydra.job.chdir=true", "working folder"),
+        ("hydra.runn.dir=x", "runn"),
+        ("seed=1,2", "several values. Add -m"),
+        ("rows=range(5,5)", "from 1 to"),
+        ("rows=range(1,1000000000)", "from 1 to"),
+        ("-m seed=range(0,200) repeats=range(1,200)", "more than 10,000 grids"),
+        ("-m experiment=glob(absent*)", "from 1 to"),
+        ("--resolve", "go with --cfg"),
+        ("method.fci.alpha=0.01", "methods=[likeness,fci]"),
+        ("columns=[lineer]", "linear"),
+        ("placements=[path]", "hide adds none"),
+        ("latents=[0.2]", "remove"),
+        ("errors=[5]", "0.05 for 5 %"),
+        ("blanks=[a]", "numbers of at least 0"),
+        ("copies=[0]", "at least 1"),
+        ("simulation.error_kind=[even,odd]", "uneven"),
+        ("simulation.error_kind=[]", "is empty"),
+        ("part=labels", "Unknown part 'labels'"),
+        ("parts.a.timeout=5", "key of the part a"),
+        ("parts.a.method.likeness.top=1 parts.b.method.likeness.top=2", "in two parts"),
+        ("skip_impossible=true latents=50", "No model of the grid"),
+        ("skip_impossible=true networks=[asia,alarn]", "alarm"),
+        ("datasets=[absent]", "data.csv"),
+        ("metrics.shd=toys.py:extra_arcs", "cannot be called 'shd'"),
+        ("metrics.mine=toys.py:absent", "as the metric mine"),
+        ("metrics.mine=toys.py:fail", "too many positional"),
         ("-m latents=1,50", "largest count"),
     ],
 )

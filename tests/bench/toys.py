@@ -2,10 +2,13 @@
 
 import ctypes
 import os
+import random
 import subprocess
 import sys
 import time
 from pathlib import Path
+
+import numpy as np
 
 
 def _note(name, text):
@@ -49,3 +52,24 @@ def fail(frame):
 def cycle(frame):
     a, b = list(frame)[:2]
     return {"arcs": [[a, b], [b, a]]}
+
+
+def draws(frame, rows=None, level=None):
+    _note("calls", f"{np.random.random()} {random.random()}")
+    return {"arcs": []}
+
+
+def describe(frame):
+    kinds = "".join(sorted({column.dtype.kind for _, column in frame.items()}))
+    _note("calls", f"{len(frame)} {kinds} {frame.isna().any(axis=None)}")
+    return {"arcs": []}
+
+
+def extra_arcs(truth, learnt):
+    """A metric."""
+    return len({*map(tuple, learnt["arcs"])} - {*map(tuple, truth["arcs"])})
+
+
+def picky(truth, learnt):
+    """A metric that fails on a graph with no arc."""
+    return 1 / len(learnt["arcs"])

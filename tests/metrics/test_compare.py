@@ -71,6 +71,28 @@ def test_hidden_variables_match_one_to_one_on_half_of_the_union(true, claimed, e
     assert tally(compare(hiding(*true), hiding(*claimed)), "hidden") == expected
 
 
+@pytest.mark.parametrize(
+    ("true", "claimed", "false"),
+    [
+        ([], [(0, 1)], 1),
+        ([(0, 1)], [(0, 1), (0, 2)], 1),
+        ([(0, 1)], [(0, 1, 2, 3)], 0),
+        ([(0, 1)], [(0, 1, 2, 3, 4)], 1),
+        ([(0, 1, 2, 3, 4)], [(0, 1), (2, 3), (4, 5)], 1),
+        ([(0, 1), (2, 3)], [(1, 2)], 1),
+    ],
+)
+def test_a_false_hidden_variable_matches_none_and_lies_within_none(true, claimed, false):
+    assert compare(hiding(*true), hiding(*claimed))["false_hidden"] == false
+
+
+def test_planted_recall_also_asks_for_confounders_that_the_pag_cannot_show():
+    arcs = [(2, 0), (3, 1)]
+    truth = from_dag("ABCDEF", arcs, [Hidden((0, 1)), Hidden((4, 5))])
+    found = rates(compare(truth, from_dag("ABCDEF", arcs, [Hidden((0, 1))])))
+    assert (found["confounder_recall"], found["planted_recall"]) == (1, 0.5)
+
+
 def test_tail_tail_edges_are_scored():
     counts = compare(PATTERN, from_pag("ABCD", np.where(PATTERN.pag, TAIL, 0)))
     assert tally(counts, "edge") == (3, 0, 3, 0)

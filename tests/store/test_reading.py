@@ -7,7 +7,8 @@ import pytest
 
 from confoundry.errors import InputError
 from confoundry.metrics.compare import compare
-from confoundry.store.reading import read_graphs, read_manifest, read_runs
+from confoundry.report.build import write_report
+from confoundry.store.reading import read_graphs, read_manifest, read_runs, swept_settings
 from tests.bench.desk import Desk
 
 LEADING = "network,mechanism,latents,states,rows,repeat,method,status,seconds,"
@@ -46,7 +47,7 @@ def test_metrics_of_another_version_are_worked_out_again(out, caplog):
     edit_manifest(out, metrics="older code")
     pd.testing.assert_frame_equal(read_runs(out), right)
     shutil.rmtree(out / "store")
-    assert set(read_runs(out)["shd"]) == {999}
+    assert set(read_runs(out)["shd"].dropna()) == {999}
     assert "another version" in caplog.text
 
 
@@ -69,3 +70,18 @@ def test_a_folder_of_format_1_opens():
     (run,) = read_runs(folder).itertuples()
     assert (run.network, run.method, run.status) == ("asia", "miic", "ok")
     assert compare(*read_graphs(folder, run.key))["shd"] == run.shd
+    assert (run.columns, run.errors, run.copies, run.placement) == ("labels", 0, 1, "apart")
+    assert (run.false_hidden, run.planted_true, run.binned) == (1, 1, False)
+
+
+def test_a_sweep_of_the_first_release_opens_whole_and_reports(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("format_1_sweep"), tmp_path / "old")
+    stored, runs = pd.read_csv(folder / "runs.csv"), read_runs(folder)
+    pd.testing.assert_frame_equal(runs[stored.columns], stored, check_dtype=False, atol=1e-5)
+    assert swept_settings(folder) == {"alpha": "method"}
+    assert runs["alpha"].fillna(0).tolist() == [0.01, 0.05, 0] * 2
+    assert runs["unit"].nunique() == 1  # `states` plays no part under `hide`
+    assert "fci(alpha=0.01)" in write_report([folder], folder)
+    stored[:-1].to_csv(folder / "runs.csv", index=False)
+    with pytest.raises(InputError, match="has 5 runs, and its grid had 6"):
+        read_runs(folder)

@@ -67,8 +67,11 @@ KEYS = (*PART_KEYS, "part", *(field.name for field in fields(Settings)))
 def read_settings(config: Mapping[str, Any]) -> Settings:
     """Check a resolved configuration. A fault raises `InputError`."""
     check_keys(config, KEYS, "key")
-    if missing := [key for key in KEYS if key not in config]:
-        raise InputError(f"The configuration lacks {', '.join(missing)}. Give each a value.")
+    if missing := [key for key in KEYS if key not in config] or list(_left_open(config)):
+        raise InputError(
+            f"The configuration lacks {', '.join(missing)}. Give each a value, as in "
+            f"{missing[0]}=VALUE."
+        )
     metrics = _mapping("metrics", config["metrics"], "; write metrics.NAME=FILE.py:FUNCTION")
     return Settings(
         parts=_parts(config),
@@ -83,6 +86,15 @@ def read_settings(config: Mapping[str, Any]) -> Settings:
         retry=_flag("retry", config["retry"]),
         report=_flag("report", config["report"]),
     )
+
+
+def _left_open(config: Mapping[str, Any]) -> Iterator[str]:
+    """The dotted keys that hold ???, by which a YAML file asks the command line for a value."""
+    for key, value in config.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in _left_open(value))
+        elif value == "???":
+            yield key
 
 
 def _parts(config: Mapping[str, Any]) -> dict[str | None, Part]:
@@ -109,8 +121,11 @@ def _merged(base: Any, own: Any) -> Any:
 def _part(config: Mapping[str, Any]) -> Part:
     method = _mapping("method", config["method"], "; to choose methods, write methods=[...]")
     datasets = _any_number("datasets", config["datasets"], _path)
+    networks = _any_number("networks", config["networks"], _text)
+    if not (networks or datasets):
+        raise InputError("networks is empty. Name some, or a folder of them: networks=FOLDER.")
     return Part(
-        networks=(_any_number if datasets else _several)("networks", config["networks"], _text),
+        networks=networks,
         datasets=datasets,
         mechanisms=_several("mechanisms", config["mechanisms"], _text),
         latents=_several("latents", config["latents"], _amount),

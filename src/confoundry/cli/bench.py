@@ -1,18 +1,11 @@
-"""`confoundry bench`: compare methods on simulated data."""
+"""`confoundry bench`: compare methods on simulated or fixed data."""
 
 import argparse
-import logging
 import os
-import signal
-import sys
 from pathlib import Path
-from types import FrameType
-from typing import TYPE_CHECKING, Any
 
+from confoundry.cli.shelf import CONF, shelf_of
 from confoundry.errors import InputError
-
-if TYPE_CHECKING:
-    from confoundry.bench.runner import Plan
 
 _EPILOG = """\
 examples:
@@ -20,6 +13,8 @@ examples:
   confoundry bench experiment=standard jobs=4
   confoundry bench networks=[alarm] rows=[1000,5000] methods=[latent,fci] out=mine
   confoundry bench methods=[fci] method.fci.alpha=[0.01,0.05]
+  confoundry bench columns=[labels,linear] errors=[0,0.05]
+  confoundry bench datasets=[my_study] methods=[latent,pc]
   confoundry bench -m seed=1,2,3
 
 In zsh, put quotes around an argument that has brackets.
@@ -31,29 +26,31 @@ def run(argv: list[str]) -> None:
     arguments = parser.parse_intermixed_args(argv)
     if not hasattr(os, "fork"):
         raise InputError("This system cannot limit a run's time or memory. On Windows, use WSL.")
-    # Imported late, so that a mistyped option is answered at once.
-    from confoundry.cli.config import CONF, load_configs, shelf_of
-
     shelf = shelf_of(arguments.config_dir)
     if arguments.help:
         print(parser.format_help())
         print(f"experiments: {', '.join(shelf.options('experiment'))}\n\nkeys and defaults:")
         print((CONF / "config.yaml").read_text("utf-8").partition("\n\n")[2], end="")
         return
-    configs = load_configs(arguments.overrides, shelf, arguments.config_name, arguments.multirun)
-    if arguments.cfg:
-        import yaml
+    # Imported late, so that a mistyped option is answered at once.
+    from confoundry.cli.config import load_sweep, show
 
-        print(yaml.safe_dump_all(configs, sort_keys=False), end="")
+    sweep = load_sweep(arguments.overrides, shelf, arguments.config_name, arguments.multirun)
+    if arguments.cfg:
+        print(show(sweep, arguments.cfg, arguments.package, arguments.resolve), end="")
+    elif arguments.resolve or arguments.package:
+        raise InputError("--resolve and --package go with --cfg, as in: --cfg job --resolve")
     else:
-        _run_grids(configs)
+        from confoundry.cli.launching import launch
+
+        launch(sweep)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="confoundry bench",
-        description="Compare methods on simulated data. The same command again does only the "
-        "runs that\nare missing or failed.",
+        description="Compare methods on simulated or fixed data. The same command again does only "
+        "the\nruns that are missing or failed.",
         epilog=_EPILOG,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         add_help=False,
@@ -65,48 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-cd", "--config-dir", type=Path, action="append", default=[], metavar="DIR",
         help="look for YAML files here as well as in ./conf")  # fmt: skip
     add("-cn", "--config-name", default="config", metavar="NAME", help="start from NAME.yaml")
-    add("-c", "--cfg", choices=["job"], help="print the configuration, and run nothing")
+    add("-c", "--cfg", choices=["job", "hydra", "all"], help="print the configuration; run nothing")
+    add("-p", "--package", metavar="KEY", help="with --cfg: only what stands under this key")
+    add("--resolve", action="store_true", help="with --cfg: fill in ${...} in Hydra's own keys too")
     return parser
-
-
-def _run_grids(configs: list[dict[str, Any]]) -> None:
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("confoundry").setLevel(logging.INFO)
-    previous = signal.signal(signal.SIGTERM, _exit)
-    try:
-        from confoundry.bench.runner import make_plan
-
-        plans = [make_plan(config) for config in configs]
-        for number, plan in enumerate(plans):
-            _run_grid(plan, [earlier.settings.out for earlier in plans[:number]])
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-
-
-def _run_grid(plan: "Plan", earlier: list[Path]) -> None:
-    from confoundry.bench.runner import run_plan
-    from confoundry.store.folder import hold
-    from confoundry.store.records import Store
-
-    out = plan.settings.out
-    try:
-        with hold(out) as store:
-            others = [Store(folder) for folder in (*plan.settings.reuse, *earlier)]
-            statuses = run_plan(plan, store, others)
-            if plan.settings.report:
-                from confoundry.report.build import write_report
-
-                print(write_report([out], out))
-            elif (out / "report.html").exists():
-                print(f"The report there is of an earlier grid; renew it: confoundry report {out}")
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {out}: {error}. Put that right and run it again."
-        ) from error
-    tally = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    print(f"Runs: {tally}. Results are in {out}")
-
-
-def _exit(number: int, _frame: FrameType | None) -> None:
-    """Unwind as for Ctrl-C, so that the workers and their runs are stopped."""
-    sys.exit(128 + number)

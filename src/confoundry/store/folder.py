@@ -23,8 +23,7 @@ logger = logging.getLogger(__name__)
 
 def load_manifest(folder: Path) -> dict[str, Any] | None:
     """The manifest, or None if this is no result folder."""
-    manifest = read_json(folder / MANIFEST)
-    return manifest if manifest is not None and manifest.get("kind") == KIND else None
+    return read_json(folder / MANIFEST, KIND)
 
 
 def is_result_folder(folder: Path) -> bool:

@@ -1,6 +1,7 @@
 """Reading a result folder."""
 
 import logging
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from confoundry.store.migration import count_runs, swept_by_family
 from confoundry.store.own_metrics import Metric, measure
 from confoundry.store.records import STORE, Store
 from confoundry.store.recovery import recover_manifest
-from confoundry.store.scoring import metrics_version, named_graphs, score
+from confoundry.store.scoring import COUNT_COLUMNS, metrics_version, named_graphs, score
 from confoundry.store.table import (
     RUNS,
     numbers_or_text,
@@ -134,5 +135,6 @@ def _scored_again(runs: pd.DataFrame, store: Store) -> pd.DataFrame:
             "as they are, since its %s/ lacks the graphs to work them out again.",
             *(len(finished) - len(counts), store.folder, STORE),
         )
+    runs.loc[runs["status"] != "ok", list(COUNT_COLUMNS)] = math.nan
     runs.update(pd.DataFrame.from_dict(counts, orient="index", dtype="float64"))
     return with_rates(runs)

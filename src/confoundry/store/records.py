@@ -95,13 +95,15 @@ def _is_amount(value: Any) -> bool:
     return isinstance(value, int | float) and value >= 0
 
 
-def read_json(path: Path) -> dict[str, Any] | None:
+def read_json(path: Path, kind: str | None = None) -> dict[str, Any] | None:
     """One of our JSON objects, or None if the file is missing or holds something else."""
     try:
         content = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return None
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
+        return None
+    if kind not in (None, content.get("kind")):
         return None
     if content["format"] > FORMAT:
         raise InputError(
