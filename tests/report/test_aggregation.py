@@ -77,18 +77,60 @@ def test_every_group_equals_a_naive_computation(stored):
     assert summary["compared"].tolist() == groups.size().tolist()
 
 
-def test_intervals_agree_with_scipys_bootstrap_over_models(stored):
-    runs = stored(random_grid(["a", "b"], 40, rows=[500, 5000]))
-    models = runs[runs["method"] == "b"].groupby("model")
-    expected = stats.bootstrap(
-        (models["confounder_correct"].sum(), models["confounder_claimed"].sum()),
-        lambda correct, claimed, axis: correct.sum(axis) / claimed.sum(axis),
-        paired=True,
-        method="percentile",
-        random_state=0,
-    ).confidence_interval
-    found = overall(runs).loc["b", ["confounder_precision_low", "confounder_precision_high"]]
-    assert found.tolist() == pytest.approx(list(expected), abs=0.012)
+def test_on_many_models_intervals_agree_with_scipys_bootstrap(stored):
+    runs = stored(random_grid(["a", "b"], 150))
+    models, row = runs[runs["method"] == "b"], overall(runs).loc["b"]
+    for name, top, bottom in (
+        ("confounder_precision", models["confounder_correct"], models["confounder_claimed"]),
+        ("shd", models["shd"], np.ones(len(models))),
+    ):
+        low, high = stats.bootstrap(
+            (top, bottom), lambda a, b, axis: a.sum(axis) / b.sum(axis), paired=True, random_state=0
+        ).confidence_interval
+        found = row[[f"{name}_low", f"{name}_high"]].tolist()
+        assert found == pytest.approx([low, high], abs=0.08 * (high - low))
+
+
+@pytest.mark.parametrize("sizes", [[1000], [1000, 2000, 4000, 8000]])
+def test_two_right_claims_get_wilsons_interval_however_often_they_are_repeated(stored, sizes):
+    rows = [run("a", repeat, rows=n, **claims(1, 1)) for repeat in range(2) for n in sizes]
+    row = overall(stored(rows)).loc["a"]
+    expected = stats.binomtest(2, 2).proportion_ci(method="wilson")
+    limits = row[["confounder_precision_low", "confounder_precision_high"]]
+    assert limits.tolist() == pytest.approx(list(expected))
+    assert row["false_confounders"] == row["false_confounders_low"] == 0
+    assert row["false_confounders_high"] > 1
+
+
+def test_variants_of_one_model_add_no_confidence(stored):
+    once = random_grid(["a", "b"], 8)
+    variants = [row | {"copies": n, "model": f"{row['model']}{n}"} for row in once for n in (1, 2)]
+    small, large = stored(once), stored(variants)
+    for column in ("models", "shd_low", "confounder_f1_high"):
+        assert overall(large)[column].tolist() == pytest.approx(overall(small)[column].tolist())
+    assert paired_tests(large, ["shd"]).equals(paired_tests(small, ["shd"]))
+
+
+def test_a_method_that_fails_on_a_kind_of_table_stands_apart(stored):
+    rows = random_grid(["a", "slow", "b"], columns=["labels", "linear", "mixed"])
+    failing = ("slow", "linear")
+    runs = stored(
+        [r | {"status": "timeout"} if (r["method"], r["columns"]) == failing else r for r in rows]
+    )
+    summary = overall(runs)
+    assert summary["compared"].tolist() == [12, 8, 12]
+    assert summary["same_cases"].tolist() == [True, False, True]
+    assert summary.loc["a", "shd"] == runs.loc[runs["method"] == "a", "shd"].mean()
+    by_kind = summarise(runs, ["kind"])
+    assert by_kind["same_cases"].all()
+    assert by_kind["compared"].tolist() == [4, 4, 4, 4, 0, 4, 4, 4, 4]
+
+
+def test_a_method_that_finishes_little_leaves_the_others_their_data_sets(stored):
+    rows = [run(method, repeat, shd=repeat) for method in "ab" for repeat in range(6)]
+    runs = stored([*rows, run("c", 0), *(run("c", n, status="timeout") for n in range(1, 6))])
+    assert overall(runs)["compared"].tolist() == [6, 6, 1]
+    assert paired_tests(runs, ["shd"])["models"].tolist() == [6, 1, 1]
 
 
 def test_more_sample_sizes_of_the_same_models_add_no_confidence(stored):

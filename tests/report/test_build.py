@@ -15,6 +15,11 @@ def stems(folder, suffix):
     return {path.stem for path in folder.glob(f"*.{suffix}")}
 
 
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr("confoundry.report.build.draw_figures", lambda _: {})
+
+
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full")
@@ -53,10 +58,48 @@ def test_merged_conditions_stand_side_by_side(tmp_path, monkeypatch, capsys):
     assert re.search(r"restricted .* 10\.0 .*\nunrestricted .* 30\.0", capsys.readouterr().out)
     figures = stems(tmp_path / "report/figures", "png")
     assert figures > {"overview", "overview_unrestricted"}
-    assert not [name for name in figures if "recall" in name or "hidden" in name]
+    assert not [name for name in figures if "recall" in name or name.startswith("hidden")]
 
 
-def test_a_method_that_finished_nothing_is_named(tmp_path):
+def test_a_multirun_gives_one_report_with_its_sweep(tmp_path, no_figures):
+    for number, weight in enumerate([0.3, 0.7]):
+        rows = [run("a", repeat, model=f"{repeat}-{weight}", shd=number) for repeat in range(2)]
+        write_store(tmp_path / f"{number}_w", rows, simulation={"mixture_weight": weight})
+    main(["report", str(tmp_path)])
+    summary = pd.read_csv(tmp_path / "summary.csv")
+    assert summary[["mixture_weight", "shd"]].to_numpy().tolist() == [[0.3, 0], [0.7, 1]]
+    assert pd.read_csv(tmp_path / "tables/overall.csv")["models"].tolist() == [2]
+    main(["report", str(tmp_path)])  # its own tables/ is no grid
+
+
+def test_kinds_of_table_get_a_row_each_and_bins_are_named(tmp_path, no_figures):
+    kinds = [
+        {"mechanism": "fixed", "network": "mine"},
+        {"errors": 0.05, "error_kind": "uneven", "copies": 2},
+        {"mechanism": "remove", "latents": 0.2},
+        {"network": "random-40"},
+        {"placement": "path"},
+        {"placement": "path", "latents": 0},
+        {"network": "ecoli70"},
+        {"columns": "linear", "binned": True},
+    ]
+    rows = [run("a", shd=4, **kind) for kind in kinds]
+    rows += [run("b", shd=5, **kind | {"binned": False}) for kind in kinds]
+    text = write_report([write_store(tmp_path, rows, swept={"error_kind": "simulation"})], tmp_path)
+    assert "numeric columns as bins: a." in text
+    assert (tmp_path / "tables/shd_by_kind.md").read_text().splitlines()[2:10] == [
+        "| clean labels | none | **4.0** | 5.0 |",
+        r"| linear numbers | some | **\*4.0** | 5.0 |",
+        "| Gaussian network | some | **4.0** | 5.0 |",
+        "| confounders beside a path | some | **4.0** | 5.0 |",
+        "| 20% of variables removed | some | **4.0** | 5.0 |",
+        "| random DAGs | some | **4.0** | 5.0 |",
+        "| fixed data | some | **4.0** | 5.0 |",
+        "| 5% errors (uneven), each row twice | some | **4.0** | 5.0 |",
+    ]
+
+
+def test_a_method_that_finished_nothing_is_named(tmp_path, no_figures):
     text = write_report([write_store(tmp_path, [run("a"), run("b", status="crash")])], tmp_path)
     assert "b finished none of its 1 runs" in text
     assert "1 crash" in (tmp_path / "tables/by_rows_structure.tex").read_text()

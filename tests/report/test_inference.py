@@ -40,17 +40,13 @@ def test_holm_equals_statsmodels_and_skips_missing_tests():
     assert adjusted[1:] == pytest.approx(multipletests(p_values, method="holm")[1])
 
 
-def test_percentiles_equal_numpys_with_missing_values():
-    random = np.random.default_rng(0)
-    values = np.where(random.random((3, 4, 200)) < 0.3, np.nan, random.normal(size=(3, 4, 200)))
-    expected = np.nanquantile(values, [0.025, 0.975], axis=-1)
-    assert inference.percentile_interval(values) == pytest.approx(expected)
-    assert np.isnan(inference.percentile_interval(np.full(5, np.nan))).all()
+def test_mean_ranks_equal_scipys_with_ties():
+    losses = np.random.default_rng(0).integers(4, size=(20, 5)).astype(float)
+    assert inference.mean_ranks(losses) == pytest.approx(stats.rankdata(losses, axis=1).mean(0))
 
 
-def test_resamples_made_in_blocks_each_draw_every_unit_once_on_average():
-    sums = inference.resampled_sums(np.column_stack([np.ones(4500), np.arange(4500) < 900]))
-    assert sums.shape == (inference.N_RESAMPLES, 2)
-    assert (sums[:, 0] == 4500).all()
-    assert sums[:, 1].mean() == pytest.approx(900, rel=0.01)
-    assert sums[:, 1].std() == pytest.approx(np.sqrt(4500 * 0.2 * 0.8), rel=0.1)
+@pytest.mark.parametrize("n_methods", [2, 4, 10, 60])
+def test_the_critical_difference_follows_the_studentized_range(n_methods):
+    quantile = stats.studentized_range.ppf(0.95, n_methods, np.inf) / np.sqrt(2)
+    expected = quantile * np.sqrt(n_methods * (n_methods + 1) / (6 * 14))
+    assert inference.critical_difference(n_methods, 14) == pytest.approx(expected)

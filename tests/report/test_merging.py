@@ -39,14 +39,44 @@ def test_one_label_with_different_settings_is_kept_apart(merged):
 
 
 def test_folders_with_one_name_are_told_apart_by_their_paths(tmp_path):
-    folders = [write_store(tmp_path / x / "out", [run("a")], {"a": x}) for x in "xy"]
+    folders = [write_store(tmp_path / x / "out", [run("a")], {"a": {"x": x}}) for x in "xy"]
     assert merge(folders).runs["method"].tolist() == ["a [x/out]", "a [y/out]"]
 
 
-def test_different_constants_make_different_mechanisms(merged):
-    results = merged([run("a")], [run("a", model="other")], simulation={"min_information": 0})
-    assert results.runs["mechanism"].tolist() == ["redraw [one]", "redraw [two]"]
-    assert "different constants" in results.notes[0]
+def test_a_constant_that_differs_between_folders_is_a_column_where_it_plays_a_part(merged):
+    def rows(model):
+        return [run("a", mechanism="mixture", model=model), run("a")]
+
+    results = merged(rows("one"), rows("two"), simulation={"mixture_weight": 0.9})
+    assert results.simulation_settings == ["mixture_weight"]
+    assert results.runs["mixture_weight"].fillna(0).tolist() == [0.5, 0, 0.9]
+    assert results.summary("mechanism")[["compared", "models"]].to_numpy().tolist()[0] == [2, 1]
+
+
+def test_a_setting_that_differs_between_folders_is_a_column(tmp_path):
+    for number, (label, alpha) in enumerate([("fci", 0.05), ("fci(alpha=0.01)", 0.01)]):
+        settings = {label: {"alpha": alpha, "test": "g"}, "pc": {"alpha": 0.2}}
+        write_store(tmp_path / f"{number}_grid", [run(label), run("pc")], settings)
+    results = merge([tmp_path])
+    assert results.method_settings == ["alpha"]
+    summary = results.summary("network")
+    assert summary["method"].tolist() == ["fci(alpha=0.01)", "fci", "pc"]
+    assert summary["alpha"].fillna(0).tolist() == [0.01, 0.05, 0]
+
+
+def test_users_names_give_way_to_the_reports_own_columns(tmp_path):
+    rows = [run(f"a(kind={kind})", kind=kind, models=7.0) for kind in "xy"]
+    folder = write_store(tmp_path, rows, swept={"kind": "method"}, own_metrics=["models"])
+    summary = merge([folder]).summary("network")
+    cells = summary[["method_kind", "own_models", "models"]].to_numpy().tolist()
+    assert cells == [["x", 7, 1], ["y", 7, 1]]
+
+
+def test_an_own_metric_is_a_mean_over_the_runs_that_have_it(merged):
+    second = [run("a", 1, gap=-2.0), run("a", 2, gap=None), run("a", 3, gap=-4.0)]
+    row = merged([run("a", 0)], second, own_metrics=["gap"]).summary("network").iloc[0]
+    assert row[["gap", "gap_sd"]].tolist() == pytest.approx([-3, 2**0.5])
+    assert row["gap_high"] == pytest.approx(-3 + 12.706, abs=0.001)  # Student's t for two values
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from confoundry import escaping
 from confoundry.report.aggregation import summarise
 from confoundry.report.formats import to_csv, to_latex, to_markdown
-from confoundry.report.measures import MAIN
+from confoundry.report.measures import MAIN, MEASURES
 from confoundry.report.merging import merge
 from confoundry.report.significance import paired_tests
 from confoundry.report.tables import paired_table, summary_table
@@ -16,7 +16,9 @@ from tests.report.stores import ODD_NAMES, claims, random_grid, run, write_store
 
 def table_of(folder, rows, measures=MAIN):
     summary = summarise(merge([write_store(folder, rows)]).runs, ["restricted"])
-    return summary_table("overall", "Overall", summary, ["restricted"], measures)
+    return summary_table(
+        "overall", "Overall", summary, ["restricted"], [MEASURES[n] for n in measures]
+    )
 
 
 def test_the_best_is_bold_and_failures_are_shown(tmp_path):
@@ -26,8 +28,8 @@ def test_the_best_is_bold_and_failures_are_shown(tmp_path):
     assert to_markdown(table).splitlines()[:4] == [
         "| Method | Finished | Failed | Compared | Confounder precision | SHD |",
         "| :-- | --: | --: | --: | --: | --: |",
-        r"| a | 3/3 |  | 2 | 0.50 \[0.50, 0.50\] | **5.0** ± 1.4 |",
-        r"| b | 2/3 | 1 crash | 2 | **1.00** \[1.00, 1.00\] | 9.0 ± 0.0 |",
+        r"| a | 3/3 |  | 2 | 0.50 \[0.13, 0.87\] | **5.0** ± 1.4 |",
+        r"| b | 2/3 | 1 crash | 2 | **1.00** \[0.34, 1.00\] | 9.0 ± 0.0 |",
     ]
     assert r"\textbf{5.0} {\scriptsize $\pm$ 1.4}" in to_latex(table)
 

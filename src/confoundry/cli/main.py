@@ -12,6 +12,7 @@ COMMANDS = {
     "learn": "learn a causal graph with hidden confounders from your table",
     "bench": "compare methods on simulated data; write tables and figures",
     "report": "make tables and figures from stored benchmark results",
+    "show": "list and draw the wrong edges of one stored run",
     "simulate": "sample a table from a network with hidden confounders",
 }
 THREAD_VARIABLES = (

@@ -10,7 +10,7 @@ def run(argv: list[str]) -> None:
         description="Make tables, paired tests, figures and report.html from stored results.",
     )
     add = parser.add_argument
-    add("folders", nargs="+", type=Path, metavar="DIR", help="`out` folders of `confoundry bench`")
+    add("folders", nargs="+", type=Path, metavar="DIR", help="`out` of a grid or of a multirun")
     add("--out", type=Path, metavar="DIR", help="default: the one folder; for several, ./report")
     options = parser.parse_intermixed_args(argv)
     folders = [folder.expanduser() for folder in options.folders]

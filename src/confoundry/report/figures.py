@@ -1,123 +1,205 @@
 """Which figures a grid gets."""
 
-import logging
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 import pandas as pd
 
-from confoundry.errors import InputError
-from confoundry.report.aggregation import summarise
-from confoundry.report.breakdowns import measure_sets, runs_along, varies
-from confoundry.report.measures import MAIN
-from confoundry.report.merging import Results, Source
-from confoundry.report.plots import AXIS_TITLES, Plotter
-from confoundry.report.side_by_side import side_by_side
-from confoundry.report.styles import Picture, house_style, method_styles
-from confoundry.store.reading import read_graphs
-
-MAX_GRAPH_PANELS = 7
-_EXAMPLE = (
-    "True and learnt PAGs for {run[network]}: {run[mechanism]}, {run[latents]} hidden, "
-    "{run[rows]:,} rows, repeat {run[repeat]}."
+from confoundry.report.breakdowns import (
+    FAULTS,
+    file_name,
+    has_many_networks,
+    lists_networks,
+    measure_sets,
+    runs_along,
+    runs_with,
+    varies,
 )
-_LAST_NUMBER = re.compile(r"(.*=)-?[0-9.]+(?:e[+-]?[0-9]+)?([,)].*)")
+from confoundry.report.dot_plots import DotPanel, dot_plot
+from confoundry.report.examples import example_graphs
+from confoundry.report.heat_maps import heat_map
+from confoundry.report.measures import MAIN, MEASURES, Measure, listed
+from confoundry.report.merging import Results
+from confoundry.report.plots import Axis, Plotter
+from confoundry.report.rank_diagram import rank_diagram
+from confoundry.report.significance import rank_methods
+from confoundry.report.styles import Picture, Style, house_style, method_styles
+from confoundry.report.sweeps import series_names
 
-logger = logging.getLogger(__name__)
+_TITLES = {
+    "rows": "Rows",
+    "latents": "Hidden variables",
+    "states": "Hidden states",
+    "errors": "Share of cells wrong",
+    "blanks": "Share of cells blank",
+    "copies": "Copies of each row",
+}
+_TRADE_OFFS = {
+    "precision_against_recall": ("confounder_recall", "confounder_precision"),
+    "f1_against_seconds": ("seconds", "confounder_f1"),
+    "shd_against_seconds": ("seconds", "shd"),
+}
+
+# Each picture comes with the title of its section on the page.
+Pictures = Iterator[tuple[str, Picture]]
+Styles = dict[str, Style]
 
 
 def draw_figures(results: Results) -> dict[str, list[Picture]]:
     """The figures, under the titles of the page's sections."""
     sections: dict[str, list[Picture]] = {}
-    styles = method_styles(results.runs)
+    styles = method_styles(results.methods["family"])
     with house_style():
         for restricted in (True, False):
             runs = results.runs[results.runs["restricted"] == restricted]
             if not (runs["status"] == "ok").any():
                 continue
-            plotter = Plotter(styles, "" if restricted else "_unrestricted")
-            examples = _examples(runs, results.sources, plotter.suffix)
-            for section, picture in [
-                *_curves(runs, plotter),
-                *_trade_offs(runs, plotter),
-                *examples,
-            ]:
+            for section, picture in _figures(results.among(runs), styles):
+                if not restricted:
+                    caption = f"{picture.caption} Unrestricted confounders."
+                    picture = replace(picture, name=f"{picture.name}_unrestricted", caption=caption)
                 sections.setdefault(section, []).append(picture)
     return sections
 
 
-def sweeps(labels: Sequence[str]) -> list[list[str]]:
-    """The groups of labels that differ only in their last numeric setting."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for label in labels:
-        if match := _LAST_NUMBER.fullmatch(label):
-            groups.setdefault(match.groups(), []).append(label)
-    return [group for group in groups.values() if len(group) > 1]
+def _figures(results: Results, styles: Styles) -> Pictures:
+    yield from _dot_plots(results, styles)
+    for column in _axes(results):
+        yield from _curves(results, column, styles)
+    for pair in combinations([*results.method_settings, *results.simulation_settings, *FAULTS], 2):
+        yield from _heat_maps(results, *pair)
+    for name in ("shd", "confounder_f1"):
+        if ranking := rank_methods(results.runs, MEASURES[name]):
+            yield "Ranks", rank_diagram(f"critical_difference_{name}", ranking, styles)
+    yield from _trade_offs(results, styles)
+    for picture in example_graphs(results):
+        yield "True and learnt graphs", picture
 
 
-def _curves(runs: pd.DataFrame, plotter: Plotter) -> Iterator[tuple[str, Picture]]:
-    for axis, title in AXIS_TITLES.items():
-        if axis != "rows" and not varies(runs, axis):
-            continue
-        summary = summarise(runs_along(runs, axis), ["network", axis])
-        if axis == "rows":
-            found = _defined(summary, ["confounder_recall"])
-            shown = ["confounder_precision", *found] if found else ["false_confounders"]
-            yield "Overview", plotter.curves("overview", summary, axis, [*shown, "shd"])
-        contents: dict[str, Sequence[str]] = {name: [name] for name in MAIN}
-        contents |= {ending[1:]: names for ending, names in measure_sets(runs).items() if ending}
-        for name, measures in contents.items():
-            if shown := _defined(summary, measures):
-                picture = plotter.curves(f"{name}_by_{axis}", summary, axis, shown)
-                yield f"Against {title.lower()}", picture
+def _axes(results: Results) -> Iterator[str]:
+    """The columns that get curves."""
+    runs = results.runs
+    if varies(runs, "rows") or not lists_networks(runs):
+        yield "rows"
+    yield from (name for name in results.method_settings if runs[name].nunique() > 1)
+    yield from (name for name in results.simulation_settings if varies(runs, name))
+    for column in ("latents", "states", *FAULTS):
+        along = runs_along(runs, column)
+        # Two values on a part of a union of grids are two rows of the figure by kind.
+        in_part = len(along) < len(runs_with(runs, column)) and varies(runs, "kind")
+        if along[column].nunique() > 1 + in_part:
+            yield column
 
 
-def _trade_offs(runs: pd.DataFrame, plotter: Plotter) -> Iterator[tuple[str, Picture]]:
-    summary = summarise(runs, ["network"])
-    for name, x, y in (
-        ("precision_against_recall", "confounder_recall", "confounder_precision"),
-        ("f1_against_seconds", "seconds", "confounder_f1"),
-        ("shd_against_seconds", "seconds", "shd"),
-    ):
-        if len(_defined(summary, [x, y])) == 2:
-            yield "Trade-offs", plotter.trade_off(name, summary, x, y, sweeps(list(plotter.styles)))
+def _dot_plots(results: Results, styles: Styles) -> Pictures:
+    if varies(results.runs, "kind"):
+        summary = results.summary("kind", "confounded")
+        panels = [
+            DotPanel("With hidden variables" if confounded else "Nothing hidden", measure, rows)
+            for measure in _defined(results, summary, ["shd", "false_hidden"])
+            for confounded, rows in summary.groupby("confounded")
+        ]
+        subject = "SHD and false hidden variables a data set, by kind of table."
+        yield "Overview", dot_plot("overview_by_kind", subject, summary, "kind", panels, styles)
+    if lists_networks(results.runs):
+        summary = results.summary("network")
+        measures = _defined(results, summary, ["shd", "false_hidden", "confounder_f1"])
+        panels = [DotPanel("", measure, summary) for measure in measures]
+        subject = f"{listed(measures)}, by network."
+        picture = dot_plot("overview_by_network", subject, summary, "network", panels, styles)
+        yield "Overview", picture
 
 
-def _defined(summary: pd.DataFrame, measures: Sequence[str]) -> list[str]:
-    return [name for name in measures if summary[name].notna().any()]
+def _curves(results: Results, column: str, styles: Styles) -> Pictures:
+    if column in results.method_settings:
+        summary = _pooled(results).summary("network")
+        summary, styles = _as_series(summary, results, [column], ["network"])
+        left_out = False
+    else:
+        along = runs_along(results.runs, column)
+        summary = _pooled(results.among(along)).summary("network", column)
+        left_out = len(along) < len(runs_with(results.runs, column))
+    shares = column == "latents" and summary[column].max() < 1
+    axis = Axis.of(summary, column, "Share of variables removed" if shares else _title(column))
+    contents: dict[str, Sequence[str]] = {name: [name] for name in (*MAIN, *results.own_metrics)}
+    groups = measure_sets(results).items()
+    contents |= {ending[1:]: names for ending, names in groups if ending not in ("", "_own")}
+    contents = {file_name(name, "by", column): names for name, names in contents.items()}
+    if column == "rows":
+        has_confounders = summary["confounder_recall"].notna().any()
+        shown = MAIN[:2] if has_confounders else ["false_confounders"]
+        contents = {"overview": [*shown, "shd"], **contents}
+    for name, names in contents.items():
+        if measures := _defined(results, summary, names):
+            picture = Plotter(styles).curves(name, summary, axis, measures)
+            caption = picture.caption + " Only conditions run at every value count." * left_out
+            section = "Overview" if name == "overview" else f"Against {axis.title.lower()}"
+            yield section, replace(picture, caption=caption)
 
 
-def _examples(
-    runs: pd.DataFrame, sources: list[Source], suffix: str
-) -> Iterator[tuple[str, Picture]]:
-    finished = runs[runs["status"] == "ok"].drop_duplicates(["network", "model", "rows", "method"])
-    for number, (network, group) in enumerate(finished.groupby("network"), 1):
-        chosen = _example_runs(group).to_dict("records")
-        try:
-            graphs = {
-                run["method"]: read_graphs(sources[run["source"]].folder, run["key"])
-                for run in chosen
-            }
-        except InputError as error:
-            logger.warning("No graphs are drawn for %s: %s", network, error)
-            continue
-        caption = _EXAMPLE.format(run=chosen[0]) + " Unrestricted confounders." * bool(suffix)
-        plain = re.fullmatch(r"[a-z][a-z0-9-]{0,40}", str(network))
-        name = f"graphs_{plain[0] if plain else number}{suffix}"
-        learnt = {label: graph for label, (_, graph) in graphs.items()}
-        truth, _ = graphs[chosen[0]["method"]]
-        yield "True and learnt graphs", side_by_side(name, caption, truth, learnt)
+def _heat_maps(results: Results, x: str, y: str) -> Pictures:
+    """For the methods on which the two were crossed, and not just varied one at a time."""
+    of_methods = [name for name in (x, y) if name in results.method_settings]
+    of_data = [name for name in (x, y) if name not in of_methods]
+    runs = runs_along(results.runs, *of_data) if of_data else results.runs
+    runs = runs.dropna(subset=[x, y])
+    if min(runs[x].nunique(), runs[y].nunique()) < 2:
+        return
+    summary = results.among(runs).summary("restricted", *of_data)
+    summary, _ = _as_series(summary, results, of_methods, of_data)
+    summary = summary.groupby("method").filter(
+        lambda cells: len(cells) >= cells[x].nunique() + cells[y].nunique()
+    )
+    names = ["shd", "confounder_f1", "false_hidden", *results.own_metrics]
+    for measure in _defined(results, summary, names):
+        axes = (Axis.of(summary, column, _title(column)) for column in (x, y))
+        name = file_name(measure.name, "by", x, "and", y)
+        yield "Two settings", heat_map(name, summary, next(axes), next(axes), measure)
 
 
-def _example_runs(finished: pd.DataFrame) -> pd.DataFrame:
-    """One case's runs, chosen without a look at the scores."""
-    ranked = finished.assign(
-        n_methods=finished.groupby(["model", "rows"])["method"].transform("size"),
-        confounded=finished["latents"] > 0,
-    ).sort_values(["n_methods", "confounded", "rows"], ascending=False, kind="stable")
-    first = ranked.iloc[0]
-    case = ranked[(ranked["model"] == first["model"]) & (ranked["rows"] == first["rows"])]
-    case = case.sort_values("method")
-    if len(case) > MAX_GRAPH_PANELS:
-        case = case.drop_duplicates("family")
-    return case.head(MAX_GRAPH_PANELS)
+def _trade_offs(results: Results, styles: Styles) -> Pictures:
+    summary = _pooled(results).summary("network")
+    for name, names in _TRADE_OFFS.items():
+        if len(measures := _defined(results, summary, names)) == 2:
+            x, y = measures
+            yield "Trade-offs", Plotter(styles).trade_off(name, summary, x, y, _sweeps(results))
+
+
+def _sweeps(results: Results) -> list[list[str]]:
+    """The groups of methods that differ only in their last numeric setting."""
+    groups = []
+    for _, methods in results.methods.groupby("family"):
+        numeric = methods.select_dtypes("number").dropna(axis="columns", how="all")
+        if len(numeric.columns):
+            series = series_names(methods, [max(numeric.columns)])
+            groups += [list(labels.index) for _, labels in series.groupby(series)]
+    return [group for group in groups if len(group) > 1]
+
+
+def _as_series(
+    summary: pd.DataFrame, results: Results, settings: list[str], by: list[str]
+) -> tuple[pd.DataFrame, Styles]:
+    """The summary with the variants along `settings` under one name, and those names' styles."""
+    methods = results.methods
+    names = series_names(methods, settings)
+    series = pd.Categorical(summary["method"].astype(str).map(names), names.unique())
+    # Two labels may be one point, as `fci` and `fci(alpha=0.05)` from two folders are.
+    summary = summary.assign(method=series).drop_duplicates([*by, "method", *settings])
+    return summary, method_styles(methods["family"].groupby(names.array, sort=False).first())
+
+
+def _pooled(results: Results) -> Results:
+    """Networks that are too many for a panel each share one."""
+    runs = results.runs
+    if not has_many_networks(runs):
+        return results
+    return results.among(runs.assign(network=f"{runs['network'].nunique()} networks"))
+
+
+def _defined(results: Results, summary: pd.DataFrame, names: Sequence[str]) -> list[Measure]:
+    return [results.measures[name] for name in names if summary[name].notna().any()]
+
+
+def _title(column: str) -> str:
+    return _TITLES.get(column, column)

@@ -37,8 +37,11 @@ class ShownTable:
 
 def to_csv(frame: pd.DataFrame) -> str:
     texts = frame.select_dtypes(exclude=["number", "bool"])
-    safe = {name: texts[name].astype(str).map(as_text) for name in texts.columns}
-    return frame.assign(**safe).to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    safe = {
+        name: texts[name].astype(str).map(as_text, na_action="ignore") for name in texts.columns
+    }
+    frame = frame.assign(**safe).rename(columns=as_text)
+    return frame.to_csv(index=False, float_format="%.6g", lineterminator="\n")
 
 
 def to_markdown(table: ShownTable) -> str:

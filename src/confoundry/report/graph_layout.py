@@ -7,17 +7,16 @@ from itertools import product
 
 import numpy as np
 import pygraphviz
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import TextToPath
 
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.report.intervals import Floats
-from confoundry.report.styles import PAGE_WIDTH, printable
+from confoundry.report.styles import PAGE_WIDTH, printable, text_width
 
 _LARGEST_FONT, _SMALLEST_FONT = 6.0, 4.8
 _LETTERS_A_LINE = 18
 # In font sizes: the padding of a box, and the gap that an edge needs for its two marks.
 _PADDING, _GAP = np.array([0.55, 0.4]), 3.4
+_BORDER = np.array([6, 3])
 _FILL = 0.86  # the share of a panel that boxes and their gaps can take
 # Ever wider choices of curves, in font sizes. The first that holds a clear way is enough.
 _BENDS = [
@@ -94,7 +93,7 @@ def lay_out(truth: CausalGraph) -> Layout:
     size = np.array([width, height])
     font_size = min(_LARGEST_FONT, np.sqrt(size.prod() / area))
     halves = extents / 2 * font_size
-    low, high = halves + [6, 3], size - halves - [6, 3]
+    low, high = halves + _BORDER, size - halves - _BORDER
     places = low + _unit_places(truth) * (high - low)
     return Layout(size, font_size, labels, _spread(places, halves, font_size, low, high), halves)
 
@@ -106,9 +105,7 @@ def _wrapped(name: str) -> str:
 
 def _extent(label: str) -> tuple[float, float]:
     """Width and height in font sizes."""
-    measure, font = TextToPath().get_text_width_height_descent, FontProperties(size=1)
-    lines = label.split("\n")
-    return max(1.0, *(measure(line, font, False)[0] for line in lines)), 1.1 * len(lines)
+    return max(1.0, text_width(label, 72)), 1.1 * (label.count("\n") + 1)
 
 
 def _unit_places(truth: CausalGraph) -> Floats:

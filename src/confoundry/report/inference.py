@@ -1,45 +1,15 @@
-"""The statistics behind intervals and tests, on plain arrays."""
+"""The statistics behind the tests, on plain arrays."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.optimize import brentq
+from scipy.special import ndtr
 
-Floats = NDArray[np.float64]
+from confoundry.report.intervals import Floats
 
-N_RESAMPLES = 1000
-LEVEL = 0.95
+SIGNIFICANCE = 0.05
 MAX_EXACT = 100
-_WEIGHTS_AT_ONCE = 2_000_000
-
-
-def resampled_sums(values: Floats) -> Floats:
-    """Column sums of bootstrap samples of the rows: (units, columns) -> (resamples, columns)."""
-    return np.concatenate([weights @ values for weights in _resample_weights(len(values))])
-
-
-def _resample_weights(n_units: int) -> Iterator[Floats]:
-    """How often each unit is drawn in each resample, a bounded block at a time."""
-    random = np.random.default_rng(0)
-    block = max(1, _WEIGHTS_AT_ONCE // n_units)
-    for start in range(0, N_RESAMPLES, block):
-        size = min(block, N_RESAMPLES - start)
-        draws = random.integers(n_units, size=(size, n_units)) + n_units * np.arange(size)[:, None]
-        yield np.bincount(draws.ravel(), minlength=draws.size).reshape(draws.shape).astype(float)
-
-
-def percentile_interval(resampled: Floats) -> Floats:
-    """The lower and upper limits along the last axis, stacked. NaN is left out.
-
-    This is `np.nanquantile`, which loops in Python and is too slow for thousands of cells.
-    """
-    ordered = np.sort(resampled)
-    last = np.maximum((~np.isnan(ordered)).sum(axis=-1, keepdims=True) - 1, 0)
-    place = last * np.array([1 - LEVEL, 1 + LEVEL]) / 2
-    below = np.take_along_axis(ordered, np.floor(place).astype(int), axis=-1)
-    above = np.take_along_axis(ordered, np.ceil(place).astype(int), axis=-1)
-    return np.moveaxis(below + (above - below) * (place % 1), -1, 0)
 
 
 def signed_rank_p(differences: Floats) -> float:
@@ -70,3 +40,22 @@ def holm(p_values: Floats) -> Floats:
     adjusted = np.full(len(p_values), np.nan)
     adjusted[made] = np.maximum.accumulate(p_values[made] * np.arange(len(made), 0, -1))
     return np.minimum(adjusted, 1)
+
+
+def mean_ranks(losses: Floats) -> Floats:
+    """Each column's mean rank within the rows. The lowest is 1, and ties share their mean rank."""
+    below = np.sign(losses[:, :, None] - losses[:, None, :]).sum(axis=2)
+    return (below.mean(axis=0) + losses.shape[1] + 1) / 2
+
+
+def critical_difference(n_methods: int, n_units: int) -> float:
+    """The gap between two mean ranks beyond which Nemenyi's test tells them apart."""
+    # The quantile of the range of normal values. Importing scipy.stats for it takes half a second.
+    lowest, step = np.linspace(-9, 9, 721, retstep=True)
+    density = n_methods * np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi)
+
+    def beyond(width: float) -> float:
+        return 1 - step * density @ (ndtr(lowest + width) - ndtr(lowest)) ** (n_methods - 1)
+
+    quantile = brentq(lambda width: beyond(width) - SIGNIFICANCE, 0, 20)
+    return quantile * math.sqrt(n_methods * (n_methods + 1) / (12 * n_units))

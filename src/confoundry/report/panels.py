@@ -1,6 +1,5 @@
 """A grid of plots with one column for each network, and the marks that go in them."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,11 +10,14 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from confoundry.report.intervals import Limits
 from confoundry.report.measures import Measure
-from confoundry.report.styles import COLUMN_WIDTH, Style, box, figure_with_legend, printable
+from confoundry.report.styles import Style, box, figure_with_legend, printable, shortened
 
 # Inches.
 _LEFT, _RIGHT, _GAP, _ABOVE, _BELOW = 0.44, 0.06, 0.1, 0.2, 0.33
+_FEWEST_MODELS = 3
+BARS = "Bars are 95% intervals over models; a point that rests on fewer than three has none."
 
 
 def network_panels(
@@ -24,9 +26,10 @@ def network_panels(
     measures: Sequence[Measure],
     x_title: str,
     styles: Mapping[str, Style],
+    least_width: float = 0,
 ) -> tuple[Figure, dict[tuple[str, str], Axes]]:
     """Panels by (network, measure's name). Networks that do not fit across go on below."""
-    n_bands = -(-len(networks) // (3 if width <= COLUMN_WIDTH else 6))
+    n_bands = -(-len(networks) // max(1, int((width - _LEFT) / max(least_width, 1))))
     across = -(-len(networks) // n_bands)
     height = 1.3 if len(measures) > 1 else 1.45
     band_height = _ABOVE + len(measures) * (height + _GAP) - _GAP + _BELOW
@@ -42,31 +45,41 @@ def network_panels(
             # Fixed places spare matplotlib from measuring every tick label.
             axes.yaxis.set_label_coords(-0.3 / (step - _GAP), 0.5)
             axes.xaxis.set_label_coords(0.5, -0.18 / height)
-            axes.set_ylabel(textwrap.fill(measure.title, 26) if column == 0 else "")
-            axes.set_xlabel(x_title if row == 0 else "")
+            axes.set_ylabel(shortened(measure.title, 26) if column == 0 else "")
+            axes.set_xlabel(printable(x_title) if row == 0 else "")
             panels[network, measure.name] = axes
-        axes.set_title(_shortened(printable(network), int(step * 17)))
+        axes.set_title(shortened(network, int(step * 17)))
     return figure, panels
 
 
 def scale(axis: Axis, measure: Measure, summary: pd.DataFrame) -> None:
-    """Give an axis a range that holds the measure's values and intervals in every panel."""
+    """Give an axis a range that holds the measure's values in every panel.
+
+    It holds their intervals too, but for those so long that they would flatten the figure.
+    """
     axes: Any = axis.axes
     name = "x" if axis is axes.xaxis else "y"
-    shown = summary[[measure.name, f"{measure.name}_low", f"{measure.name}_high"]].to_numpy()
-    values = shown[shown > 0] if (shown > 0).any() else np.ones(1)
+    values = summary[measure.name].dropna().to_numpy()
+    ends = np.concatenate(bar_ends(summary, measure.name))
     if measure.is_rate:
         limits, ticks = (-0.04, 1.04), np.linspace(0, 1, 6 if name == "y" else 3)
-    elif measure.name == "seconds":
+    elif measure.form == "time":
         axes.set(**{f"{name}scale": "log"})
         axes.minorticks_off()
-        low, high = np.floor(np.log10(values.min())), np.ceil(np.log10(values.max() * 1.01))
+        positive = values[values > 0] if (values > 0).any() else np.ones(1)
+        low, high = np.floor(np.log10(positive.min())), np.ceil(np.log10(positive.max() * 1.01))
         margin = (0.1 if name == "x" else 0.04) * (high - low)
         limits = 10 ** (low - margin), 10 ** (high + margin)
         ticks = 10 ** np.arange(low, high + 1, 1 + (high - low) // (4 if name == "x" else 7))
     else:
-        limits = -0.04 * values.max(), 1.06 * values.max()
-        ticks = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, limits[1]))
+        low, high = values.min(initial=0), values.max(initial=0)
+        slack = 0.3 * (high - low) or 1
+        low = max(np.nanmin(ends, initial=low), low - slack)
+        high = min(np.nanmax(ends, initial=high), high + slack)
+        span = high - low or 1
+        limits = low - 0.04 * span, low + 1.06 * span
+        locator = MaxNLocator(5 if name == "y" else 4, steps=[1, 2, 5, 10])
+        ticks = np.asarray(locator.tick_values(low, limits[1]))
     axis.set_ticks(ticks)
     axis.set_major_formatter(FuncFormatter(lambda value, _: short_number(value)))
     axes.set(**{f"{name}lim": limits})
@@ -74,16 +87,22 @@ def scale(axis: Axis, measure: Measure, summary: pd.DataFrame) -> None:
 
 def short_number(value: float) -> str:
     for size, suffix in ((1e6, "M"), (1e3, "k")):
-        if value >= size:
+        if abs(value) >= size:
             return f"{value / size:g}{suffix}"
-    return f"{value:g}"
+    return f"{value:zg}".replace("-", "\N{MINUS SIGN}")
 
 
 def draw_points(axes: Axes, x: Any, rows: pd.DataFrame, measure: str, style: Style) -> None:
     """The measure's values at `x`, joined as the style says, with their intervals."""
     axes.plot(x, rows[measure].to_numpy(), **style)
-    limits = rows[f"{measure}_low"].to_numpy(), rows[f"{measure}_high"].to_numpy()
-    draw_bars(axes, (x, x), limits, style)
+    draw_bars(axes, (x, x), bar_ends(rows, measure), style)
+
+
+def bar_ends(rows: pd.DataFrame, measure: str) -> Limits:
+    """Intervals from two models span most of a panel and would hide the rest: no bar for them."""
+    enough = rows["models"].to_numpy() >= _FEWEST_MODELS
+    low, high = (np.where(enough, rows[f"{measure}_{end}"], np.nan) for end in ("low", "high"))
+    return low, high
 
 
 def draw_bars(axes: Axes, x: tuple[Any, Any], y: tuple[Any, Any], style: Style) -> None:
@@ -93,6 +112,13 @@ def draw_bars(axes: Axes, x: tuple[Any, Any], y: tuple[Any, Any], style: Style) 
     axes.plot(xs, ys, color=style["color"], linewidth=0.6, alpha=0.7, zorder=1.9)
 
 
-def _shortened(text: str, length: int) -> str:
-    """The end is kept, because files in one folder differ there."""
-    return text if len(text) <= length else "…" + text[1 - length :]
+def annotated(styles: Mapping[str, Style], summary: pd.DataFrame) -> dict[str, Style]:
+    """A figure is copied without its tables, so the legend says who failed or was given bins."""
+    legend = {}
+    for label, rows in summary.groupby("method", observed=True):
+        finished, attempted = rows["finished"].sum(), rows["attempted"].sum()
+        remarks = [f"{finished}/{attempted} finished"] * int(finished < attempted)
+        remarks += ["own data sets"] * (not rows["same_cases"].all())
+        remarks += ["numbers binned"] * bool(rows["binned"].any())
+        legend[", ".join([str(label), *remarks])] = styles[str(label)]
+    return legend

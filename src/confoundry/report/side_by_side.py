@@ -77,7 +77,7 @@ def _strokes(truth: CausalGraph, graph: CausalGraph) -> Iterator[_Stroke]:
 def _draw_boxes(axes: Axes, layout: Layout) -> None:
     shape = f"round,pad=0,rounding_size={layout.font_size / 3}"
     boxes = [
-        FancyBboxPatch(place - half, *2 * half, boxstyle=shape)
+        FancyBboxPatch(place - half, 2 * half[0], 2 * half[1], boxstyle=shape)
         for place, half in zip(layout.places, layout.halves, strict=True)
     ]
     axes.add_collection(PatchCollection(boxes, fc="#f6f8fa", ec="#57606a", lw=0.35, zorder=2))

@@ -1,6 +1,7 @@
 """What all figures share: a style for each method, type sizes, the legend and the file formats."""
 
 import io
+import textwrap
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
+from matplotlib.textpath import TextToPath
 
 from confoundry.escaping import code_point, one_line
 
@@ -28,12 +30,14 @@ _BUILT_IN = {
     "dag": ("#777777", "v"),
     "fci": ("#d55e00", "s"),
     "miic": ("#cc79a7", "D"),
+    "pc": ("#999933", "h"),
+    "ges": ("#332288", "p"),
 }
 _OTHERS = [
     *(("#e69f00", "P"), ("#56b4e9", "X"), ("#000000", "<")),
-    *(("#882255", ">"), ("#332288", "p"), ("#999933", "h")),
+    *(("#882255", ">"), ("#44aa99", "d"), ("#8c510a", "*")),
 ]
-_MARKERS = "o^vsDPX<>ph"
+_MARKERS = "o^vsDPX<>phd*"
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)), (0, (7, 2))]
 _SETTINGS = {
     "font.size": FONT_SIZE,
@@ -80,12 +84,12 @@ def house_style() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", _SETTINGS])
 
 
-def method_styles(runs: pd.DataFrame) -> dict[str, Style]:
+def method_styles(families: pd.Series) -> dict[str, Style]:
     """One colour for each family; its swept values differ in marker and dashes.
 
-    So do families that share a colour, once there are more of them than colours.
+    So do families that share a colour, once there are more of them than colours. `families` is
+    indexed by label.
     """
-    families = runs.groupby("method", observed=True)["family"].first()
     others = sorted(set(families) - set(_BUILT_IN))
     styles = {}
     for label, family in families.items():
@@ -110,9 +114,21 @@ def printable(text: str) -> str:
     )
 
 
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """In inches, of the longest line."""
+    measure, font = TextToPath().get_text_width_height_descent, FontProperties(size=size)
+    return max(measure(line, font, False)[0] for line in text.split("\n")) / 72
+
+
+def shortened(text: str, length: int) -> str:
+    """A printable name that keeps its two ends, since names in one folder differ at either."""
+    text = printable(text)
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
+
+
 def figure_with_legend(width: float, height: float, styles: Mapping[str, Style]) -> Figure:
     """A figure that has `height` inches to draw on, below a legend of as many lines as it needs."""
-    labels = [_wrapped(printable(label), int(width * 15)) for label in styles]
+    labels = [textwrap.fill(printable(label), int(width * 15)) for label in styles]
     figure = Figure(figsize=(width, height))
     legend = figure.legend(
         [Line2D([], [], **style) for style in styles.values()],
@@ -151,14 +167,10 @@ def finish(figure: Figure, name: str, caption: str) -> Picture:
 
 
 def _n_columns(labels: list[str], width: float) -> int:
-    """The most columns that fit, with the labels' widths estimated from their lengths."""
-    widths = [0.4 + 0.053 * max(map(len, label.split("\n"))) for label in labels]
+    """The most columns that fit."""
+    widths = [0.38 + text_width(label) for label in labels]
     for n_lines in range(1, len(labels)):
         columns = np.array_split(widths, -(-len(labels) // n_lines))
-        if sum(column.max() for column in columns) <= width + 0.1:
+        if sum(column.max() for column in columns) <= width:
             return len(columns)
     return 1
-
-
-def _wrapped(text: str, length: int) -> str:
-    return "\n".join(text[start : start + length] for start in range(0, len(text), length))
