@@ -20,6 +20,10 @@ EXTRAS = {
     "hide_hepar2": (),
     "ablation": (),
     "triangle_large": (),
+    "rough": ("tables/*by_kind*.md",),
+    "path": (),
+    "remove": (),
+    "published": (),
     "paper": ("tables/*.md", "tables/*.tex", "figures/overview.*", "figures/*_by_*.pdf"),
 }
 

@@ -4,7 +4,7 @@ defaults: [standard, _self_]
 
 networks: []  # give a folder of network files: networks=FOLDER
 mechanisms: [redraw]
-latents: [0, 2]
+latents: [0, 3]
 states: [2]
 rows: [5000]
 repeats: 3

@@ -70,6 +70,8 @@ def test_every_experiment_is_valid(name):
         ("rows=range(1,1000000000)", "from 1 to"),
         ("-m seed=range(0,200) repeats=range(1,200)", "more than 10,000 grids"),
         ("-m experiment=glob(absent*)", "from 1 to"),
+        ("-m hydra/launcher=absent", "basic"),
+        ("metrics=[toys.py:picky]", "Cannot merge"),
         ("--resolve", "go with --cfg"),
         ("method.fci.alpha=0.01", "methods=[likeness,fci]"),
         ("columns=[lineer]", "linear"),

@@ -76,11 +76,18 @@ def test_numbers_stay_numbers_and_only_the_truths_variables_are_kept(desk):
 def test_files_as_windows_saves_them_give_the_same_table(desk):
     frame = study()
     clean, _ = read_dataset(Path("study"))
-    spaced = frame.rename(columns={"dose": "dose "})
+    spaced = frame.rename(columns={"dose": "dose ", "pain": "Pain"})
     spaced.to_csv("study/data.csv", index=False, sep=";", decimal=",", encoding="utf-16")
     truth = Path("study/truth.json")
     truth.write_text(truth.read_text(), "utf-8-sig")
     pd.testing.assert_frame_equal(as_frame(read_dataset(Path("study"))[0]), as_frame(clean))
+
+
+def test_an_infinite_number_reaches_no_method(desk):
+    frame = study()
+    frame.assign(dose=frame["dose"].shift(fill_value=np.inf)).to_csv("study/data.csv", index=False)
+    with pytest.raises(InputError, match="'dose' holds an infinite"):
+        read_dataset(Path("study"))
 
 
 def test_an_edited_table_is_run_again(desk):

@@ -62,6 +62,12 @@ def test_users_config_groups_compose(desk):
         configs("+size=headless")
 
 
+def test_a_folder_that_hydra_takes_for_a_group_is_named(desk):
+    write(desk, "networks/mine.bif", "")
+    with pytest.raises(InputError, match="Hydra takes conf/networks"):
+        configs("networks=[conf/networks]")
+
+
 def test_a_key_of_ones_own_may_serve_an_interpolation(desk):
     (config,) = configs("+n=70", "rows=[${n}]")
     assert config["rows"] == [70] and "n" not in config
@@ -77,6 +83,7 @@ def test_a_sweep_may_stand_in_a_file(desk):
 def test_a_range_is_a_list_or_with_multirun_a_sweep(desk):
     (config,) = configs("rows=range(100,300,100)", "method.fci.alpha=range(0.1,0.25,0.1)")
     assert (config["rows"], config["method"]["fci"]["alpha"]) == ([100, 200], [0.1, 0.2])
+    assert configs("rows=[range(100,300,100)]")[0]["rows"] == [100, 200]
     assert [c["rows"] for c in configs("rows=range(100,300,100)", multirun=True)] == [100, 200]
 
 

@@ -34,6 +34,7 @@ def fixed_case(folder: Path, seed: int, restricted: bool) -> tuple[Case, int]:
     """The case in a folder with data.csv and truth.json, and its number of rows."""
     table, truth = read_dataset(folder)
     name = folder.absolute().name if folder.name != ".." else folder.resolve().name
+    logger.info("%s: each method runs once, on all %s rows.", folder, f"{table.n_rows:,}")
     kinds = {0: LABELS, table.n_variables: "numbers"}
     # Axes that play no part hold their defaults, as `states` does under `hide`.
     spec = ModelSpec(name, FIXED, len(truth.hidden), seed=seed, restricted=restricted)
@@ -79,15 +80,19 @@ def read_dataset(folder: Path) -> tuple[Table, CausalGraph]:
 
 
 def _variables_by_column(columns: list[str], variables: Sequence[str]) -> dict[str, str]:
-    """A header may differ from its variable's name by stray spaces, or be escaped as text."""
-    names = {tidy(written): name for name in variables for written in (as_text(name), name)}
-    found = {column: names[tidy(column)] for column in columns if tidy(column) in names}
+    """A header may differ from its variable's name by stray spaces, case or an escape as text."""
+    spellings = {tidy(written): name for name in variables for written in (as_text(name), name)}
+    found = {column: spellings[tidy(column)] for column in columns if tidy(column) in spellings}
+    unmatched = {text.casefold(): n for text, n in spellings.items() if n not in found.values()}
+    for column in columns:
+        if column not in found and tidy(column).casefold() in unmatched:
+            found[column] = unmatched.pop(tidy(column).casefold())
     if absent := [name for name in variables if name not in found.values()]:
         raise InputError(
             f"{DATA} has no column {absent[0]!r}, which {TRUTH} lists. Correct the name or, if it "
             'was not measured, list it under "hidden".'
         )
-    return found
+    return {column: found[column] for column in columns if column in found}
 
 
 def _encoded(frame: pd.DataFrame) -> Table:
@@ -109,4 +114,6 @@ def _encoded(frame: pd.DataFrame) -> Table:
 def _numbers(column: pd.Series, record: ColumnRecord) -> NDArray[np.float64]:
     assert record.notation is not None
     values = Values.of(column, declared_marks(column))
-    return np.append(values.read(record.notation), np.nan)[values.places].take(values.rows)
+    if np.isinf(distinct := values.read(record.notation)).any():
+        raise InputError(f"{record.name!r} holds an infinite value. Correct or empty the cell.")
+    return np.append(distinct, np.nan)[values.places].take(values.rows)

@@ -134,7 +134,8 @@ def _as_input_errors(shelf: Shelf) -> Iterator[None]:
                 f"Unknown {group} {option!r}. Choose from: {', '.join(options)}; "
                 f"or write conf/{group}/NAME.yaml."
             ) from error
-        cause = str(error) or str(error.__cause__)
+        below = str(error.__cause__ or "").partition("\n")[0]
+        cause = ": ".join(text for text in dict.fromkeys([str(error), below]) if text)
         raise InputError(f"The configuration cannot be read: {cause}") from error
 
 

@@ -109,13 +109,6 @@ class _LaunchedGrid:
 
 def _through_launcher(sweep: Sweep, folders: list[Path]) -> list[str]:
     master, points = sweep.master, sweep.points
-    task = _LaunchedGrid(
-        configs=[point.config for point in points],
-        roots=[point.root for point in points],
-        folders=folders,
-        working_folder=Path.cwd(),
-        neighbours=_jobs_on_one_machine(master.hydra.launcher, len(points)),
-    )
     # Hydra keeps the sweep's files under its root, and each job's log beside its results.
     master.hydra.sweep.dir = str(points[0].root.absolute())
     jobs = [
@@ -124,6 +117,13 @@ def _through_launcher(sweep: Sweep, folders: list[Path]) -> list[str]:
     ]
     context = HydraContext(config_loader=sweep.loader, callbacks=Callbacks(master))
     try:
+        task = _LaunchedGrid(
+            configs=[point.config for point in points],
+            roots=[point.root for point in points],
+            folders=folders,
+            working_folder=Path.cwd(),
+            neighbours=_jobs_on_one_machine(master.hydra.launcher, len(points)),
+        )
         launcher = Plugins.instance().instantiate_launcher(
             hydra_context=context, task_function=task, config=master
         )

@@ -37,7 +37,12 @@ def prepared(word: str, loader: ConfigLoader) -> str:
         raise InputError(f"To choose methods, write methods=[{value}].")
     if name in _OUR_GROUPS:
         return f"{name}={value}"
-    is_group = loader.get_group_options(name.partition("@")[0]) and not value.startswith("{")
+    if re.fullmatch(r"\[range\([^()]*\)\]", value):
+        value = f"[{','.join(_values(parse(f'{name}={value[1:-1]}', loader)))}]"
+    group = name.partition("@")[0]
+    is_group = not value.startswith("{") and any(s.is_group(group) for s in loader.get_sources())
+    if is_group and not loader.get_group_options(group):
+        raise InputError(f"Hydra takes conf/{group} for the choices of {name}=. Move that folder.")
     # Any other key may be set. We check them all afterwards, and settings have no default in YAML.
     prefixed = key if is_group or re.match(r"hydra\b", name) else f"++{name}"
     return f"{prefixed}={_quoted(name, value)}"
