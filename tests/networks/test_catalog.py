@@ -6,7 +6,7 @@ import pytest
 
 from confoundry.errors import InputError
 from confoundry.networks.agrum import to_pyagrum
-from confoundry.networks.catalog import bundled_networks, load_network
+from confoundry.networks.catalog import bundled_networks, expand_sources, load_network
 
 BIF = """network unknown {
 }
@@ -85,7 +85,7 @@ def test_a_damaged_or_unwritable_cache_does_no_harm(path, monkeypatch):
         ("  (<5) 0.5, 0.5, 0.0;\n", "", "missing"),
         ("B | Größe", "B | C", "'C'"),
         ("(None)", "(other)", "malformed"),
-        ("probability ( Größe ) {\n  table 0.25, 0.75;\n}\n", "", "no probability block"),
+        ("probability ( Größe ) {\n  table 0.25, 0.75;\n}\n", "", "no table"),
         ("Größe ) {\n  table 0.25, 0.75;", "Größe | B ) {\n  table 1, 1, 1, 0, 0, 0;", "cycle"),
     ],
 )
@@ -98,6 +98,37 @@ def test_a_broken_file_is_refused_with_its_cause(path, old, new, message):
 def test_an_unknown_name_lists_the_networks():
     with pytest.raises(InputError, match="alarm, andes"):
         load_network("alram")
+
+
+def test_a_folder_stands_for_its_network_files(tmp_path):
+    for name in ("b.NET", "a.v2.bif.gz", "c.xdsl", "notes.txt", "._c.xdsl", "old.bif/d.bif"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert expand_sources([tmp_path, "random-9", "magic-niab"]) == {
+        "a.v2": str(tmp_path / "a.v2.bif.gz"),
+        "b": str(tmp_path / "b.NET"),
+        "c": str(tmp_path / "c.xdsl"),
+        "random-9": "random-9",
+        "magic-niab": "magic-niab",
+    }
+
+
+def test_a_name_wins_over_a_folder_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = ["asia", "ecoli70", "random-9"]
+    for name in names:
+        (tmp_path / name).mkdir()
+    assert list(expand_sources(names).values()) == names
+
+
+def test_an_empty_folder_and_two_networks_of_one_name_are_refused(tmp_path):
+    with pytest.raises(InputError, match="holds no network file"):
+        expand_sources([tmp_path])
+    (tmp_path / "asia.net").touch()
+    with pytest.raises(InputError, match="both be called asia"):
+        expand_sources(["asia", tmp_path])
+    with pytest.raises(InputError, match="is a folder"):
+        load_network(tmp_path)
 
 
 def test_pyagrum_gets_every_cell_under_its_labels():

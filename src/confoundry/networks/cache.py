@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 def _path(key: str) -> Path:
-    return cache_folder() / "networks-1" / f"{key}.npz"
+    return cache_folder() / "networks-2" / f"{key}.npz"
 
 
 def read_cached(key: str) -> Network | None:

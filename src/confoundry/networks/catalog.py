@@ -1,23 +1,15 @@
 """Networks by name (those that pgmpy carries, and `random-N`) or by the path of a file."""
 
-import gzip
-import hashlib
 import os
 import re
-import zlib
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from confoundry.errors import InputError
 from confoundry.models.network import Network
-from confoundry.networks.bif import parse_bif
-from confoundry.networks.cache import read_cached, write_cached
+from confoundry.networks.files import SUFFIXES, read_network, unzipped
 from confoundry.networks.random_dags import MAX_VARIABLES, MIN_VARIABLES
-
-READERS = {".bif": parse_bif}
 
 
 def bundled_networks() -> dict[str, Path]:
@@ -67,7 +59,7 @@ def expand_sources(sources: Iterable[str | os.PathLike[str]]) -> dict[str, str]:
     named: dict[str, str] = {}
     for given in [os.fspath(source) for source in sources]:
         for source in _files_in(given) if is_folder(given) else [given]:
-            name = _unzipped(Path(source)).stem
+            name = unzipped(Path(source)).stem
             if name in named:
                 raise InputError(
                     f"Two networks would both be called {name}: {named[name]} and {source}. "
@@ -86,15 +78,11 @@ def _files_in(folder: str) -> list[str]:
         str(path)
         for path in paths
         # macOS leaves a hidden ._NAME beside each file that it copies.
-        if _unzipped(path).suffix.lower() in READERS and path.name[0] != "." and not path.is_dir()
+        if unzipped(path).suffix.lower() in SUFFIXES and path.name[0] != "." and not path.is_dir()
     ]
     if not files:
-        raise InputError(f"The folder {folder} holds no network file ({', '.join(READERS)}).")
+        raise InputError(f"The folder {folder} holds no network file ({', '.join(SUFFIXES)}).")
     return files
-
-
-def _unzipped(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def load_network(source: str | Path) -> Network:
@@ -107,21 +95,14 @@ def load_network(source: str | Path) -> Network:
     """
     bundled = bundled_networks()
     path = bundled.get(str(source)) or Path(source).expanduser()
+    if is_folder(str(source)):
+        raise InputError(
+            f"{source} is a folder, and one network is needed. Name a file in it; "
+            "confoundry.networks.catalog.expand_sources lists them."
+        )
     if not path.is_file():
         raise InputError(
             f"Unknown network {str(source)!r}. Give the path of a network file, random-N for N "
             f"variables, or one of: {', '.join(bundled | gaussian_networks())}."
         )
-    try:
-        content = path.read_bytes()
-        key = hashlib.sha256(content).hexdigest()
-        if (network := read_cached(key)) is None:
-            content = gzip.decompress(content) if path.suffix == ".gz" else content
-            network = parse_bif(str(from_bytes(content).best() or ""))
-            write_cached(key, network)
-    except (InputError, OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {source} as a BIF file: {error}. Correct it, or use one of: "
-            f"{', '.join(bundled)}."
-        ) from error
-    return network
+    return read_network(path)
