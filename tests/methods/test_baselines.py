@@ -1,10 +1,16 @@
+import sys
 import tempfile
+import warnings
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
+import confoundry
 from confoundry.data.table import MISSING, Table
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
@@ -13,14 +19,18 @@ from confoundry.graphs.marks import ARROW, TAIL
 from confoundry.methods.protocol import Task
 from confoundry.methods.registry import METHODS, make_method
 from tests.graphs.test_knowledge import knowledge
+from tests.methods.peer_tables import random_table
 
 NAMES = ("a#b", 'x"y', "=1+1", "L1", "变量")
 TRUTH = from_dag(NAMES, [(2, 0), (3, 1), (1, 4)], [Hidden((0, 1))])
+BASELINES = ["fci", "miic", "pc", "ges"]
+finds_confounders = pytest.mark.parametrize("method", ["fci", "miic"], indirect=True)
 
 
-@pytest.fixture(params=["fci", "miic"])
+@pytest.fixture(params=BASELINES)
 def method(request):
-    method = make_method(request.param, **({"alpha": 0.001} if request.param == "fci" else {}))
+    settings = {"alpha": 0.001} if request.param in ("fci", "pc") else {}
+    method = make_method(request.param, **settings)
     method.prepare()
     return method
 
@@ -35,6 +45,7 @@ def table():
     return Table(NAMES, labels, np.array([a, b, c, d, e], np.int16))
 
 
+@finds_confounders
 def test_marks_are_read_the_right_way_round(method, table, capfd, tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     fit = method.fit(Task(table))
@@ -59,9 +70,71 @@ def test_shared_blanks_are_not_a_category(method, table):
     assert not method.fit(Task(Table(NAMES[:2], table.labels[:2], codes))).graph.pag.any()
 
 
+@finds_confounders
 def test_forbidding_both_arcs_keeps_the_confounder(method, table):
     graph = method.fit(Task(table, knowledge(5, forbidden=[(0, 1), (1, 0)]))).graph
     assert np.array_equal(graph.pag, TRUTH.pag)
+
+
+@finds_confounders
+@pytest.mark.parametrize("tiers", [[1, 2, 0, 0, 3], [2, 1, 0, 0, 3]])
+def test_true_tiers_keep_the_confounder(method, table, tiers):
+    graph = method.fit(Task(table, knowledge(5, tiers=tiers))).graph
+    assert graph.hidden == TRUTH.hidden
+
+
+@pytest.mark.parametrize("method", ["pc", "ges"], indirect=True)
+def test_a_method_that_assumes_nothing_hidden_claims_nothing(method, table):
+    graph = method.fit(Task(table, knowledge(5, forbidden=[(0, 1), (1, 0)]))).graph
+    assert (graph.hidden, graph.pag[0, 1]) == ((), 0)
+
+
+@pytest.mark.parametrize("name", BASELINES[1:])
+def test_knowledge_directs_a_chain_without_making_a_collider(name):
+    rng = np.random.default_rng(0)
+    chain = np.bitwise_xor.accumulate(rng.random((4, 4000)) < [[0.5], [0.2], [0.2], [0.2]])
+    table = Table(tuple("abcd"), (("0", "1"),) * 4, chain.astype(np.int16))
+    for path in ([0, 1, 2, 3], [3, 2, 1, 0]):
+        graph = make_method(name).fit(Task(table, knowledge(4, [(path[1], path[0])]))).graph
+        assert set(graph.arcs) == set(pairwise(path))
+
+
+@pytest.mark.parametrize("name", BASELINES)
+def test_the_order_of_the_columns_does_not_matter(name):
+    for seed in range(4):
+        codes = random_table(seed, 10, 400, blanks=0.05 * (seed % 2)).codes
+        frame = pd.DataFrame(codes.T).mask(codes.T == MISSING).add_prefix("x")
+        known = {"tiers": [["x0", "x1"], ["x8", "x9"]]} if seed > 1 else None
+        first, second = (
+            confoundry.learn(columns, name, knowledge=known, jobs=1).to_dict()
+            for columns in (frame, frame.iloc[:, ::-1])
+        )
+        assert content(first) == content(second)
+
+
+def content(document):
+    marks = {frozenset([(a, at_a), (b, at_b)]) for a, b, at_a, at_b in document["pag"]}
+    hidden = {frozenset(entry["children"]) for entry in document["hidden"]}
+    return marks, hidden, sorted(document["arcs"] or ())
+
+
+def test_threads_leave_the_output_and_the_warnings_alone(method, capsys):
+    tasks = [Task(random_table(seed, 8, 300 if seed else 5)) for seed in range(4)]
+    alone = [method.fit(task).graph.pag for task in tasks]
+    stream, filters, interval = sys.stdout, warnings.filters[:], sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
+    try:
+        with ThreadPoolExecutor(2) as pool:
+            fits = [pool.submit(method.fit, task) for task in tasks]
+            printed = 0
+            while wait(fits, 0.002).not_done:
+                print("mine")
+                printed += 1
+    finally:
+        sys.setswitchinterval(interval)
+    assert sys.stdout is stream and warnings.filters == filters
+    assert capsys.readouterr().out == "mine\n" * printed
+    assert np.array_equal([fit.result().graph.pag for fit in fits], alone)
 
 
 def test_no_result_breaks_its_knowledge_even_if_that_is_false(method, table):
@@ -95,11 +168,15 @@ def test_a_time_limit_is_refused(method, table):
 @pytest.mark.parametrize(
     ("name", "settings", "message"),
     [
-        ("pc", {}, ", ".join(METHODS)),
+        ("lingam", {}, ", ".join(METHODS)),
         ("fci", {"alfa": 0.1}, "test, alpha"),
         ("fci", {"alpha": 5}, "between 0 and 1"),
-        ("fci", {"test": "fisherz"}, "gsq, chisq"),
+        ("fci", {"test": "kci"}, "gsq, chisq"),
         ("miic", {"correction": "bic"}, "nml, mdl"),
+        ("pc", {"colliders": ["max_p"]}, "max_p, sepset"),
+        ("pc", {"normal_scores": "no"}, "true or false"),
+        ("ges", {"score": "aic"}, "bdeu, bic"),
+        ("ges", {"penalty": 0}, "above 0"),
     ],
 )
 def test_bad_choices_are_refused_with_the_valid_ones(name, settings, message):

@@ -13,6 +13,8 @@ METHODS = {
     "dag": "confoundry.methods.dag:Dag",
     "fci": "confoundry.methods.baselines.fci:Fci",
     "miic": "confoundry.methods.baselines.miic:Miic",
+    "pc": "confoundry.methods.baselines.pc:Pc",
+    "ges": "confoundry.methods.baselines.ges:Ges",
 }
 
 

@@ -1,33 +1,23 @@
-"""The baseline FCI, from causal-learn, unpatched."""
+"""The baseline FCI: causal-learn's steps in its own order, less the rules for selection bias."""
 
-import io
-import warnings
-from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib import import_module
-from numbers import Real
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from confoundry.errors import InputError
 from confoundry.graphs.build import from_pag
+from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.knowledge import with_knowledge
-from confoundry.graphs.marks import ARROW, CIRCLE, NO_EDGE, TAIL, Marks
-from confoundry.methods.baselines.time_limit import refuse_time_limit
-from confoundry.methods.protocol import Fit, Task
+from confoundry.methods.baselines.constraint_based import ConstraintBased
+from confoundry.methods.baselines.patterns import marks_of
+from confoundry.methods.protocol import Task
 
-_TESTS = ("gsq", "chisq")
-_BLANKS_NOTE = (
-    "FCI cannot take blanks, so each independence test used the rows that are complete in the "
-    "variables of that test."
-)
-_KNOWLEDGE_NOTE = (
-    "FCI searched without the knowledge, since causal-learn draws tails from it that do not "
-    "follow. It was then imposed on the marks, and wins where the two clash."
-)
+if TYPE_CHECKING:
+    from confoundry.methods.baselines.independence import PValue
+
+_UNLIMITED = -1
 
 
-class _NodeName(str):
+class NodeName(str):
     """X1, X2, ... with fixed hashes. FCI walks sets of nodes in the order of their names' hashes,
     and those of plain strings change from one process to the next."""
 
@@ -36,50 +26,43 @@ class _NodeName(str):
 
 
 @dataclass(frozen=True)
-class Fci:
-    """Fast Causal Inference.
-
-    Parameters
-    ----------
-    test
-        The independence test: "gsq" (G-squared) or "chisq" (Pearson's chi-square).
-    alpha
-        Its level.
-    """
-
-    test: str = "gsq"
-    alpha: float = 0.05
-
-    def __post_init__(self) -> None:
-        if self.test not in _TESTS:
-            raise InputError(f"fci has no test {self.test!r}. Choose from: {', '.join(_TESTS)}.")
-        if not (isinstance(self.alpha, Real) and 0 < self.alpha < 1):
-            raise InputError(f"alpha must be a number between 0 and 1, not {self.alpha!r}.")
+class Fci(ConstraintBased):
+    """Fast Causal Inference, with the settings of `ConstraintBased`."""
 
     def prepare(self) -> None:
         import_module("causallearn.search.ConstraintBased.FCI")
+        import_module("confoundry.methods.baselines.independence")
 
-    def fit(self, task: Task) -> Fit:
-        refuse_time_limit("fci", task)
-        marks = self._search(task)
-        notes = [_BLANKS_NOTE] if task.table.has_blanks else []
+    def _search(self, task: Task, p_value: "PValue") -> CausalGraph:
+        from confoundry.methods.baselines.independence import CachedTest
+
+        marks = marks_of(search_pag(CachedTest(task.table.codes.T, p_value), float(self.alpha)))
         if task.constraints is not None:
+            # Given to the search, forbidden arcs would draw tails that do not follow.
             marks = with_knowledge(marks, task.constraints)
-            notes.append(_KNOWLEDGE_NOTE)
-        return Fit(from_pag(task.table.names, marks), tuple(notes))
+        return from_pag(task.table.names, marks)
 
-    def _search(self, task: Task) -> Marks:
-        from causallearn.search.ConstraintBased.FCI import fci
 
-        test, options = self.test, {}
-        if task.table.has_blanks:
-            from confoundry.methods.baselines.fci_blanks import TESTWISE_DELETION
+def search_pag(test: Any, alpha: float) -> Any:
+    """What the library's `fci` does, but for two things that it has no option to leave out.
 
-            test, options = TESTWISE_DELETION, {"statistic": self.test}
-        # It prints even when it is not verbose, and warns of tables wider than they are long.
-        with redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-            rows, alpha = task.table.codes.T, float(self.alpha)
-            names = [_NodeName(f"X{v + 1}") for v in range(task.table.n_variables)]
-            graph, _ = fci(rows, test, alpha, show_progress=False, node_names=names, **options)
-        # causal-learn keeps the mark at a in [a, b], as -1 (tail), 0, 1 (arrow) or 2 (circle).
-        return np.array([TAIL, NO_EDGE, ARROW, CIRCLE], np.int8)[graph.graph.T + 1]
+    Its rule R5 misfires and claims selection bias; R6 and R7 only spread what R5 drew. And it ends
+    by printing edges, which cannot be silenced for one thread alone.
+    """
+    from causallearn.search.ConstraintBased import FCI
+
+    nodes = [FCI.GraphNode(NodeName(f"X{v + 1}")) for v in range(test.num_features)]
+    graph, separators, _ = FCI.fas(test.data, nodes, test, alpha, show_progress=False)
+    FCI.rule0(graph, nodes, separators, None, False)
+    FCI.removeByPossibleDsep(graph, test, alpha, separators)
+    FCI.rule0(graph, nodes, separators, None, False)
+    changed = True
+    while changed:
+        changed = FCI.rulesR1R2cycle(graph, None, False)
+        changed = FCI.ruleR3(graph, separators, None, changed)
+        if changed:
+            FCI.ruleR4B(graph, _UNLIMITED, test.data, test, alpha, separators, changed, None)
+        changed = FCI.rule8(graph, nodes, changed)
+        changed = FCI.rule9(graph, nodes, changed)
+        changed = FCI.rule10(graph, changed)
+    return graph

@@ -1,4 +1,4 @@
-"""The baseline MIIC, from pyAgrum, unpatched."""
+"""The baseline MIIC, from pyAgrum."""
 
 import tempfile
 from dataclasses import dataclass
@@ -9,13 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from confoundry.data.constraints import Constraints
-from confoundry.errors import InputError
-from confoundry.graphs.build import from_dag
-from confoundry.graphs.causal import CausalGraph, Hidden, Pair
-from confoundry.graphs.extension import nearest_dag, pattern_of, permitted_dag
+from confoundry.graphs.extension import pattern_of
+from confoundry.methods.baselines.baseline import Baseline
 from confoundry.methods.baselines.miic_blanks import fill_blanks
-from confoundry.methods.baselines.time_limit import refuse_time_limit
+from confoundry.methods.baselines.patterns import knowledge_notes, pattern_graph
 from confoundry.methods.protocol import Fit, Task
 
 _CORRECTIONS = {"nml": "useNMLCorrection", "mdl": "useMDLCorrection"}
@@ -26,7 +23,7 @@ _BLANKS_NOTE = (
 
 
 @dataclass(frozen=True)
-class Miic:
+class Miic(Baseline):
     """Multivariate information-based inductive causation.
 
     Parameters
@@ -38,30 +35,26 @@ class Miic:
     correction: str = "nml"
 
     def __post_init__(self) -> None:
-        if self.correction not in tuple(_CORRECTIONS):
-            raise InputError(
-                f"miic has no correction {self.correction!r}. "
-                f"Choose from: {', '.join(_CORRECTIONS)}."
-            )
+        self._check_choice("correction", _CORRECTIONS)
 
     def prepare(self) -> None:
         import_module("pyagrum")
         import_module("pandas")  # pyAgrum's learner imports it on first use
 
-    def fit(self, task: Task) -> Fit:
-        refuse_time_limit("miic", task)
+    def _learn(self, task: Task) -> Fit:
         table = task.table
         learner = _learner(fill_blanks(table, task.seed) if table.has_blanks else table.codes)
         learner.setNumberOfThreads(max(task.jobs, 1))
         learner.useMIIC()
         getattr(learner, _CORRECTIONS[self.correction])()
-        if task.constraints is not None:
-            _constrain(learner, task.constraints)
+        # Told of a forbidden arc, MIIC directs the edge the other way and sees no confounder there.
         pdag = learner.learnPDAG()
-        graph = _to_graph(
-            task, sorted(pdag.arcs()), sorted(pdag.edges()), learner.latentVariables()
-        )
-        return Fit(graph, (_BLANKS_NOTE,) if table.has_blanks else ())
+        # It lists a bidirected edge among its arcs; only `latentVariables` tells it apart.
+        confounded = sorted({(min(pair), max(pair)) for pair in learner.latentVariables()})
+        arcs = [arc for arc in pdag.arcs() if (min(arc), max(arc)) not in confounded]
+        graph = pattern_graph(task, pattern_of(table.n_variables, arcs, pdag.edges()), confounded)
+        notes = (_BLANKS_NOTE,) if table.has_blanks else ()
+        return Fit(graph, notes + knowledge_notes("MIIC", task), binned=bool(table.numbers))
 
 
 def _learner(codes: NDArray[np.int16]) -> Any:
@@ -78,26 +71,3 @@ def _learner(codes: NDArray[np.int16]) -> Any:
         path = Path(folder, "table.csv")
         path.write_bytes(f"{header}\n".encode() + cells.tobytes())
         return pyagrum.BNLearner(str(path))
-
-
-def _constrain(learner: Any, constraints: Constraints) -> None:
-    # Told that both directions are forbidden, MIIC would drop the edge, and a confounder with it.
-    # Mandatory arcs can make it raise, so it learns only their direction; we add them afterwards.
-    barred = constraints.forbidden | constraints.required.T
-    for a, b in np.argwhere(barred & ~barred.T).tolist():
-        learner.addForbiddenArc(a, b)
-
-
-def _to_graph(task: Task, arcs: list[Pair], edges: list[Pair], latents: list[Pair]) -> CausalGraph:
-    """MIIC lists a bidirected edge among its arcs; only `latents` tells it apart."""
-    n_variables = task.table.n_variables
-    confounded = {tuple(sorted(pair)) for pair in latents}
-    direct = [arc for arc in arcs if tuple(sorted(arc)) not in confounded]
-    # The hidden nodes take part, so that no edge is directed into a new collider with one.
-    from_hidden = [(v, child) for v, pair in enumerate(confounded, n_variables) for child in pair]
-    pattern = pattern_of(n_variables + len(confounded), direct + from_hidden, edges)
-    direct = [arc for arc in nearest_dag(pattern) if max(arc) < n_variables]
-    dag, refused = permitted_dag(direct, task.constraints or Constraints.none(n_variables))
-    confounded.update(tuple(sorted(pair)) for pair in refused)
-    hidden = [Hidden(pair) for pair in sorted(confounded)]
-    return from_dag(task.table.names, dag, hidden, constraints=task.constraints)
