@@ -1,7 +1,9 @@
 """BIF, through pgmpy: pyAgrum's reader refuses labels as common as `<5` and `12+`."""
 
 import re
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from confoundry.errors import InputError
 from confoundry.networks.formats.checks import Declarations
@@ -13,8 +15,7 @@ _DEFAULT_ROW = re.compile(r"(?:^|(?<=;))\s*default ([^;]*);")
 
 
 def read_bif(path: Path) -> Declarations:
-    from pgmpy.readwrite import BIFReader  # takes seconds, so only when a file must be parsed
-
+    parse = _reader()
     text = " ".join(_COMMENT.sub(r"\1", read_text(path)).split())
     # pgmpy takes a default row for the whole table, so it is shown none.
     rows = [_DEFAULT_ROW.search(body) for _, body in _PROBABILITY_BLOCK.findall(text)]
@@ -22,7 +23,7 @@ def read_bif(path: Path) -> Declarations:
     # It finds statements and the ends of blocks by their line feeds.
     text = re.sub(r"; ?\}", ";}\n", text).replace(";", ";\n")
     try:
-        reader = BIFReader(string=text + "\n")
+        reader = parse(string=text + "\n")
         defaults = [row and list(map(float, row[1].replace(",", " ").split())) for row in rows]
     except KeyError as error:
         raise InputError(f"it uses the variable {error} without declaring it") from error
@@ -37,3 +38,18 @@ def read_bif(path: Path) -> Declarations:
         {name: table.T for name, table in reader.variable_cpds.items()},
         {name: row for name, row in zip(reader.variable_cpds, defaults, strict=True) if row},
     )
+
+
+@cache
+def _reader() -> Any:
+    """pgmpy's reader, with its grammars built once: they take far longer than a usual file."""
+    from pgmpy.readwrite import BIFReader  # takes seconds, so only when a file must be parsed
+
+    variables = BIFReader.get_variable_grammar(None)
+    probabilities = BIFReader.get_probability_grammar(None)
+
+    class Reader(BIFReader):
+        get_variable_grammar = staticmethod(lambda: variables)
+        get_probability_grammar = staticmethod(lambda: probabilities)
+
+    return Reader
