@@ -8,9 +8,11 @@ import argparse
 import csv
 import json
 import math
+from bisect import bisect
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
+from statistics import quantiles
 
 
 def entropy(*columns: tuple[str, ...]) -> float:
@@ -19,21 +21,37 @@ def entropy(*columns: tuple[str, ...]) -> float:
     return math.log(total) - sum(count * math.log(count) for count in counts) / total
 
 
-def grow_forest(table: dict[str, tuple[str, ...]], threshold: float) -> list[list[str]]:
+def information(first: tuple[str, ...], second: tuple[str, ...]) -> float:
+    """Mutual information, on the rows in which neither cell is empty."""
+    rows = [row for row in zip(first, second, strict=True) if all(row)]
+    if not rows:
+        return 0.0
+    a, b = zip(*rows, strict=True)
+    return entropy(a) + entropy(b) - entropy(a, b)
+
+
+def as_labels(column: tuple[str, ...]) -> tuple[str, ...]:
+    """A label is written as a whole number. Any other column is numeric, and is cut in three."""
+    if all(cell.isdigit() for cell in column if cell):
+        return column
+    cuts = quantiles([float(cell) for cell in column if cell], n=3)
+    return tuple(cell and str(bisect(cuts, float(cell))) for cell in column)
+
+
+def grow_forest(table: dict[str, tuple[str, ...]], threshold: float) -> list[tuple[str, str]]:
     """Prim's algorithm on mutual information, leaving out edges below the threshold."""
-    alone = {name: entropy(column) for name, column in table.items()}
-    information = {}
+    weight = {}
     for a, b in combinations(table, 2):
-        information[a, b] = information[b, a] = alone[a] + alone[b] - entropy(table[a], table[b])
+        weight[a, b] = weight[b, a] = information(table[a], table[b])
     first, *outside = table
-    inside, arcs = [first], []
+    inside, edges = [first], []
     while outside:
-        strength, parent, child = max((information[a, b], a, b) for a in inside for b in outside)
+        strength, old, new = max((weight[a, b], a, b) for a in inside for b in outside)
         if strength >= threshold:
-            arcs.append([parent, child])
-        outside.remove(child)
-        inside.append(child)
-    return arcs
+            edges.append((old, new))
+        outside.remove(new)
+        inside.append(new)
+    return edges
 
 
 def main() -> None:
@@ -44,8 +62,9 @@ def main() -> None:
     arguments = parser.parse_args()
     with arguments.data.open(newline="", encoding="utf-8") as file:
         names, *rows = csv.reader(file)
-    arcs = grow_forest(dict(zip(names, zip(*rows, strict=True), strict=True)), arguments.threshold)
-    graph = {"format": 1, "variables": names, "arcs": arcs, "hidden": []}
+    table = dict(zip(names, map(as_labels, zip(*rows, strict=True)), strict=True))
+    # A forest has no collider, so its class leaves every direction open.
+    graph = {"cpdag": [[a, b, "tail", "tail"] for a, b in grow_forest(table, arguments.threshold)]}
     arguments.graph.write_text(json.dumps(graph), "utf-8")
 
 

@@ -10,8 +10,11 @@ import pyagrum
 
 
 def learn(frame: pd.DataFrame, score: str = "BIC") -> dict[str, Any]:
-    """Take a table of state numbers; give the content of graph.json."""
-    learner = pyagrum.BNLearner(frame)
+    """Take a table; give the content of graph.json."""
+    # pyAgrum needs labels and no blanks. Numbers come as floats, and labels as whole numbers.
+    for name in frame.select_dtypes("float"):
+        frame[name] = pd.qcut(frame[name], 3, labels=False, duplicates="drop")
+    learner = pyagrum.BNLearner(frame.fillna(frame.mode().iloc[0]).astype(int))
     learner.setNumberOfThreads(1)
     learner.useGreedyHillClimbing()
     getattr(learner, f"useScore{score}")()
