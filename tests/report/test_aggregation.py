@@ -126,6 +126,15 @@ def test_a_method_that_fails_on_a_kind_of_table_stands_apart(stored):
     assert by_kind["compared"].tolist() == [4, 4, 4, 4, 0, 4, 4, 4, 4]
 
 
+def test_methods_that_each_fail_on_another_kind_are_compared_on_the_rest(stored):
+    rows = random_grid(["a", "b", "c"], columns=["labels", "linear", "mixed", "curved"])
+    failing = [("b", "linear"), ("c", "mixed")]
+    runs = stored(
+        [r | {"status": "crash"} if (r["method"], r["columns"]) in failing else r for r in rows]
+    )
+    assert overall(runs)["compared"].tolist() == [8, 8, 8]
+
+
 def test_a_method_that_finishes_little_leaves_the_others_their_data_sets(stored):
     rows = [run(method, repeat, shd=repeat) for method in "ab" for repeat in range(6)]
     runs = stored([*rows, run("c", 0), *(run("c", n, status="timeout") for n in range(1, 6))])

@@ -1,4 +1,5 @@
 import html
+import json
 import re
 
 import pandas as pd
@@ -96,6 +97,24 @@ def test_kinds_of_table_get_a_row_each_and_bins_are_named(tmp_path, no_figures):
         "| random DAGs | some | **4.0** | 5.0 |",
         "| fixed data | some | **4.0** | 5.0 |",
         "| 5% errors (uneven), each row twice | some | **4.0** | 5.0 |",
+    ]
+
+
+def test_a_folder_of_the_first_release_gets_the_new_columns(tmp_path, no_figures):
+    settings = {f"f(alpha={alpha})": {"alpha": alpha} for alpha in (0.01, 0.1)}
+    write_store(tmp_path, random_grid(settings, 2), settings, graphs=True)
+    runs = pd.read_csv(tmp_path / "runs.csv").loc[:, :"family"]
+    runs.drop(columns=runs.filter(regex="planted|false_hidden").columns).to_csv(
+        tmp_path / "runs.csv", index=False
+    )
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del manifest["swept"]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"metrics": "earlier"}))
+    write_report([tmp_path], tmp_path)
+    columns = ["alpha", "columns", "models", "false_hidden", "planted_recall"]
+    assert pd.read_csv(tmp_path / "summary.csv")[columns].to_numpy().tolist() == [
+        [0.01, "labels", 2, 0, 0],
+        [0.1, "labels", 2, 0, 0],
     ]
 
 

@@ -113,9 +113,10 @@ def test_a_union_of_grids_is_shown_by_kind_and_its_curves_stay_balanced(drawn):
 
 def test_many_networks_share_a_panel_and_get_a_row_each(drawn):
     networks = [f"n{number:02}" for number in range(34)]
-    _, found = drawn(random_grid(["a", "b"], 1, network=networks, rows=[500, 5000]))
+    rows = random_grid(["a", "b"], 1, network=networks, rows=[500, 5000])
+    _, found = drawn([row | {"shd": 50 - int(row["network"][1:])} for row in rows])
     assert [axes.get_title() for axes in found["shd_by_rows"].axes] == ["34 networks"]
-    assert texts(found["overview_by_network"].axes[0].get_yticklabels()) == networks
+    assert texts(found["overview_by_network"].axes[0].get_yticklabels()) == networks[::-1]
 
 
 def test_the_diagram_joins_the_methods_within_the_critical_difference(drawn):

@@ -1,6 +1,7 @@
 """The `confoundry` command. It imports a subcommand only to run it, so that help is instant."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -50,6 +51,8 @@ def dispatch(argv: list[str]) -> None:
 
 def main(argv: list[str] | None = None) -> None:
     """Run a command. A user's mistake gives one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a letter of a user's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             dispatch(sys.argv[1:] if argv is None else argv)

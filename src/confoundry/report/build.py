@@ -114,16 +114,13 @@ def _comparison_notes(overall: pd.DataFrame) -> list[str]:
             "The other methods are compared without it."
             for row in rows[rows["finished"] == 0].itertuples()
         ]
-        notes += [
-            f"† {row.method} shares too few finished{where} data sets with the others. Overall, it "
-            f"is shown on its own {row.compared:,}."
-            for row in rows[~rows["same_cases"]].itertuples()
-        ]
-        if (
-            0
-            < (n_shared := rows.loc[rows["same_cases"], "compared"].max())
-            < rows["attempted"].max()
-        ):
+        if len(apart := rows.loc[~rows["same_cases"], "method"]):
+            notes.append(
+                f"† Overall, shown on their own{where} data sets, as they share too few finished "
+                f"ones with the others: {', '.join(apart)}."
+            )
+        n_shared = rows.loc[rows["same_cases"], "compared"].max()
+        if 0 < n_shared < rows["attempted"].max():
             notes.append(
                 f"Overall, methods are compared on the {n_shared:,}{where} data sets that all of "
                 f"them{'' if rows['same_cases'].all() else ' without †'} finished."

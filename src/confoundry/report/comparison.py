@@ -60,28 +60,24 @@ class RunArrays:
         pairs = self.case[members] * (self.method[members].max() + 1) + self.method[members]
         return members[np.unique(pairs, return_index=True)[1]]
 
-    def comparable(self, members: Indices) -> tuple[Indices, Indices]:
+    def comparable(self, members: Indices, every_kind: bool = True) -> tuple[Indices, Indices]:
         """The runs among `members` that the values rest on, and the methods that stand apart.
 
-        Methods are compared on the cases that all of them finished. From the one that finished
-        most on, each joins unless the comparison would lose a whole kind of table or over half of
-        its cases. One that does not join keeps its own finished runs.
+        Methods are compared on the cases that all of them finished. One that would cost the others
+        too many stands apart, with its own finished runs. `every_kind` is given up if no two
+        methods could be compared under it.
         """
         finished = members[self.status[members] == 0]
         methods, method = np.unique(self.method[finished], return_inverse=True)
         cases, first, case = np.unique(self.case[finished], return_index=True, return_inverse=True)
         if len(finished) == len(methods) * len(cases):
             return finished, methods[:0]
-        kind = self.kind[finished[first]]
         done = np.zeros((len(methods), len(cases)), bool)
         done[method, case] = True
-        order = np.argsort(-done.sum(axis=1), kind="stable")
-        shared, joined = done[order[0]], np.zeros(len(methods), bool)
-        kinds, n_cases = set(kind[shared]), shared.sum()
-        for index in order:
-            left = shared & done[index]
-            if 2 * left.sum() >= n_cases and set(kind[left]) == kinds:
-                shared, joined[index] = left, True
+        joined = _joining(done, self.kind[finished[first]] * every_kind)
+        if joined.sum() == 1:
+            joined = _joining(done, np.zeros(len(cases), int))
+        shared = np.logical_and.reduce(done[joined])
         if joined.sum() == 1 and not shared.all():
             joined[:] = False
         return finished[shared[case] | ~joined[method]], methods[~joined]
@@ -107,3 +103,17 @@ class RunArrays:
         totals, n_runs = self.split(sums)
         with np.errstate(invalid="ignore", divide="ignore"):
             return rates(totals) | {name: totals[name] / n_runs[name] for name in self.means}
+
+
+def _joining(done: NDArray[np.bool_], kind: Indices) -> NDArray[np.bool_]:
+    """From the method that finished most on, each joins unless the cases that they share would
+    lose a whole kind, or fall under half of the first one's. `done` is by method and case.
+    """
+    order = np.argsort(-done.sum(axis=1), kind="stable")
+    shared, joined = done[order[0]], np.zeros(len(done), bool)
+    kinds, n_cases = set(kind[shared]), shared.sum()
+    for method in order:
+        left = shared & done[method]
+        if 2 * left.sum() >= n_cases and set(kind[left]) == kinds:
+            shared, joined[method] = left, True
+    return joined

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from confoundry.report.measures import Measure
-from confoundry.report.panels import BARS, annotated, bar_ends, draw_bars, scale
+from confoundry.report.panels import annotated, bar_ends, draw_bars, scale
 from confoundry.report.styles import (
     FONT_SIZE,
     PAGE_WIDTH,
@@ -24,7 +24,7 @@ from confoundry.report.styles import (
 
 # Inches.
 _GAP, _RIGHT, _ABOVE, _BELOW = 0.14, 0.08, 0.2, 0.34
-_PER_METHOD, _TALLEST = 0.052, 8.0
+_PER_METHOD, _LOWEST, _TALLEST = 0.052, 1.1, 8.0
 _NONE_FINISHED, _APART = "\N{MULTIPLICATION SIGN}", "†"
 
 
@@ -39,7 +39,7 @@ class DotPanel:
 
 def dot_plot(
     name: str,
-    subject: str,
+    caption: str,
     summary: pd.DataFrame,
     column: str,
     panels: Sequence[DotPanel],
@@ -50,13 +50,16 @@ def dot_plot(
     labels = [textwrap.fill(shortened(group, 70), 26) for group in groups]
     methods = summary["method"].sort_values().unique()
     n_lines = 1 + max(label.count("\n") for label in labels)
-    pitch = max(
-        0.03 + 0.11 * n_lines, min(_PER_METHOD * (len(methods) + 1), _TALLEST / len(groups))
-    )
-    size = np.clip(72 * 1.1 * pitch / len(methods), 2.6, 3.4)
+    height = np.clip(_PER_METHOD * (len(methods) + 1) * len(groups), _LOWEST, _TALLEST)
+    height = max(height, (0.03 + 0.11 * n_lines) * len(groups))
+    size = np.clip(72 * 1.1 * height / len(groups) / len(methods), 2.6, 3.4)
     styles = {m: styles[m] | {"linestyle": "none", "markersize": size} for m in methods}
-    height, left = pitch * len(groups), 0.1 + max(map(text_width, labels))
+    left = 0.1 + max(map(text_width, labels))
     legend = annotated(styles, summary.assign(same_cases=True))  # the dots themselves say it
+    if (summary["finished"] == 0).any():
+        legend[f"{_NONE_FINISHED} no run finished"] = {"linestyle": "none"}
+    if not summary["same_cases"].all():
+        legend[f"{_APART} on its own data sets"] = {"linestyle": "none"}
     figure = figure_with_legend(PAGE_WIDTH, _BELOW + height + _ABOVE, legend)
     step = (figure.get_figwidth() - left - _RIGHT + _GAP) / len(panels)
     for index, panel in enumerate(panels):
@@ -69,11 +72,6 @@ def dot_plot(
             rows = panel.rows[panel.rows["method"] == method]
             y = groups.get_indexer(pd.Index(rows[column])) + (place + 1) / (len(methods) + 1) - 0.5
             _draw_dots(axes, rows, y, panel.measure.name, styles[method])
-    caption = f"{subject} {BARS}"
-    if (summary["finished"] == 0).any():
-        caption += f" {_NONE_FINISHED}: no run finished."
-    if not summary["same_cases"].all():
-        caption += f" {_APART}: on the method's own data sets, as it finished too few of them."
     return finish(figure, name, caption)
 
 

@@ -21,6 +21,7 @@ from confoundry.report.examples import example_graphs
 from confoundry.report.heat_maps import heat_map
 from confoundry.report.measures import MAIN, MEASURES, Measure, listed
 from confoundry.report.merging import Results
+from confoundry.report.panels import BARS
 from confoundry.report.plots import Axis, Plotter
 from confoundry.report.rank_diagram import rank_diagram
 from confoundry.report.significance import rank_methods
@@ -35,6 +36,7 @@ _TITLES = {
     "blanks": "Share of cells blank",
     "copies": "Copies of each row",
 }
+_MOST_LEVEL_LINES = 3  # for a family that is swept along another setting
 _TRADE_OFFS = {
     "precision_against_recall": ("confounder_recall", "confounder_precision"),
     "f1_against_seconds": ("seconds", "confounder_f1"),
@@ -100,20 +102,26 @@ def _dot_plots(results: Results, styles: Styles) -> Pictures:
             for measure in _defined(results, summary, ["shd", "false_hidden"])
             for confounded, rows in summary.groupby("confounded")
         ]
-        subject = "SHD and false hidden variables a data set, by kind of table."
+        subject = f"SHD and false hidden variables a data set, by kind of table. {BARS}"
         yield "Overview", dot_plot("overview_by_kind", subject, summary, "kind", panels, styles)
     if lists_networks(results.runs):
         summary = results.summary("network")
+        # The few models of one network give long bars, which would hide so many dots.
+        summary[summary.filter(regex="_(low|high)$").columns] = float("nan")
+        difficulty = summary.groupby("network")["shd"].transform("mean")
+        summary = summary.loc[difficulty.sort_values(kind="stable").index]
         measures = _defined(results, summary, ["shd", "false_hidden", "confounder_f1"])
         panels = [DotPanel("", measure, summary) for measure in measures]
-        subject = f"{listed(measures)}, by network."
+        subject = f"{listed(measures)}, by network, in the order of their mean SHD."
         picture = dot_plot("overview_by_network", subject, summary, "network", panels, styles)
         yield "Overview", picture
 
 
 def _curves(results: Results, column: str, styles: Styles) -> Pictures:
     if column in results.method_settings:
-        summary = _pooled(results).summary("network")
+        n_variants = results.runs.groupby("family")["method"].transform("nunique")
+        drawn = results.runs[column].notna() | (n_variants <= _MOST_LEVEL_LINES)
+        summary = _pooled(results.among(results.runs[drawn])).summary("network")
         summary, styles = _as_series(summary, results, [column], ["network"])
         left_out = False
     else:

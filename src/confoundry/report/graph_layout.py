@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 import pygraphviz
+from scipy.spatial import KDTree
 
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.report.intervals import Floats
@@ -47,7 +48,8 @@ class Layout:
                 faults = self._crowding(pair, curves, tips)
                 if not faults.all():
                     break
-            routes[pair] = curves[np.argmin(faults + np.abs(bends).sum(axis=1) / 20)]
+            length = np.hypot(*np.diff(self.places[list(pair)], axis=0)[0]) / self.font_size
+            routes[pair] = curves[np.argmin(faults + np.abs(bends).sum(axis=1) / max(length, 1))]
             tips = np.vstack([tips, routes[pair][[0, -1]]])
         return routes
 
@@ -76,6 +78,7 @@ class Layout:
         near[list(pair)] = False
         gaps = _distances(curves[:, :, None] - self.places[near], self.halves[near])
         boxes = np.maximum(0.5 - gaps / self.font_size, 0).sum(axis=(1, 2))
+        tips = tips[((tips > low - self.font_size) & (tips < high + self.font_size)).all(axis=1)]
         apart = np.linalg.norm(curves[:, [0, -1], None] - tips, axis=-1) / self.font_size
         marks = np.maximum(0.8 - apart, 0).sum(axis=(1, 2))
         return 2 * boxes + 3 * marks + ((curves < 0) | (curves > self.size)).sum(axis=(1, 2))
@@ -124,13 +127,19 @@ def _unit_places(truth: CausalGraph) -> Floats:
 
 def _spread(places: Floats, halves: Floats, font_size: float, low: Floats, high: Floats) -> Floats:
     """Push apart the boxes that are too close for an edge and its two marks."""
-    reach = halves[:, None] + halves[None]
+    gap = _GAP * font_size
     for _ in range(200):
-        apart = places[:, None] - places[None]
-        lack = np.maximum(_GAP * font_size - _distances(apart, reach), 0)
-        away = apart / (reach + _GAP * font_size) ** 2
-        away /= np.maximum(np.linalg.norm(away, axis=-1, keepdims=True), 1e-12)
-        places = np.clip(places + (away * lack[..., None]).sum(axis=1) / 4, low, high)
+        near = KDTree(places / (2 * halves.max(axis=0) + gap)).query_pairs(
+            1, np.inf, output_type="ndarray"
+        )
+        a, b = near.T
+        apart, reach = places[a] - places[b], halves[a] + halves[b]
+        away = apart / (reach + gap) ** 2
+        away /= np.maximum(np.linalg.norm(away, axis=1, keepdims=True), 1e-12)
+        push = away * np.maximum(gap - _distances(apart, reach), 0)[:, None] / 4
+        np.add.at(places, a, push)
+        np.subtract.at(places, b, push)
+        places = np.clip(places, low, high)
     return places
 
 

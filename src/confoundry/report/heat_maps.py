@@ -39,7 +39,7 @@ def heat_map(name: str, summary: pd.DataFrame, x: Axis, y: Axis, measure: Measur
     across = -(-len(methods) // n_bands)
     step = np.clip((width - left - _KEY) / across, least, max(least, _WIDEST_CELL * len(x.labels)))
     titles = [textwrap.fill(printable(method), int(step * 16)) for method in methods]
-    height = max(0.9, _CELL_HEIGHT * len(y.labels))
+    height = max(1.1, _CELL_HEIGHT * len(y.labels))
     band = _BELOW + height + 0.08 + 0.12 * max(title.count("\n") + 1 for title in titles)
     figure = Figure(figsize=(left + across * step + _KEY, n_bands * band))
     colours = _colours(summary[measure.name], measure)

@@ -73,7 +73,7 @@ def scale(axis: Axis, measure: Measure, summary: pd.DataFrame) -> None:
         ticks = 10 ** np.arange(low, high + 1, 1 + (high - low) // (4 if name == "x" else 7))
     else:
         low, high = values.min(initial=0), values.max(initial=0)
-        slack = 0.3 * (high - low) or 1
+        slack = 0.6 * (high - low) or 1
         low = max(np.nanmin(ends, initial=low), low - slack)
         high = min(np.nanmax(ends, initial=high), high + slack)
         span = high - low or 1

@@ -32,6 +32,7 @@ from confoundry.report.styles import (
 from confoundry.report.sweeps import in_order
 
 _APART = " A method that shares too few finished data sets with the others is shown on its own."
+_MOST_IN_COLUMN = 10  # methods, whose legend would otherwise outgrow the plot
 _LOG_FROM = 20  # the ratio of the largest value to the smallest
 
 
@@ -112,6 +113,7 @@ class Plotter:
                 styles[label] = styles[label] | {"linestyle": "none", "markersize": 3.4}
         networks = list(summary["network"].unique())
         narrow = len(measures) == 1 and len(networks) * max(1, axis.room) <= 3
+        narrow &= len(styles) <= _MOST_IN_COLUMN
         figure, panels = network_panels(
             COLUMN_WIDTH if narrow else PAGE_WIDTH,
             *(networks, measures, axis.title, annotated(styles, summary), axis.room),
@@ -152,7 +154,9 @@ class Plotter:
             for label, style in styles.items()
         }
         networks = list(summary["network"].unique())
-        width = COLUMN_WIDTH if len(networks) <= 3 else PAGE_WIDTH
+        width = (
+            COLUMN_WIDTH if len(networks) <= 3 and len(styles) <= _MOST_IN_COLUMN else PAGE_WIDTH
+        )
         x_title = x.title.split()[-1].capitalize()
         figure, panels = network_panels(width, networks, [y], x_title, annotated(styles, summary))
         for (network, _), axes in panels.items():

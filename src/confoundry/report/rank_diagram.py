@@ -79,6 +79,7 @@ def _draw_scale(axes: Axes, ranking: Ranking, height: float) -> None:
 def _caption(ranking: Ranking) -> str:
     caption = (
         f"Mean ranks by {ranking.measure.in_sentence} over {ranking.n_units:,} models; 1 is best. "
+        f"They rest on the {ranking.n_cases:,} data sets that all these methods finished. "
         f"A bar joins methods that Nemenyi's test does not tell apart at {SIGNIFICANCE}."
     )
     left_out = f" Too few finished runs to be ranked: {', '.join(ranking.left_out)}."

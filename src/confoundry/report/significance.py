@@ -26,6 +26,7 @@ class Ranking:
     measure: Measure
     ranks: dict[str, float]
     n_units: int
+    n_cases: int
     left_out: list[str]
 
     @property
@@ -65,9 +66,9 @@ def paired_tests(
 
 
 def rank_methods(runs: pd.DataFrame, measure: Measure) -> Ranking | None:
-    """Ranks on the cases of the overall table; None with fewer than two methods or units."""
+    """On the cases that all ranked methods finished. None without two methods and two units."""
     arrays, labels = RunArrays.of(runs, MEASURES), runs["method"].cat.categories
-    compared, apart = arrays.comparable(arrays.distinct(np.arange(len(runs))))
+    compared, apart = arrays.comparable(arrays.distinct(np.arange(len(runs))), every_kind=False)
     compared = compared[~np.isin(arrays.method[compared], apart)]
     methods = np.unique(arrays.method[compared])
     values = arrays.pooled(arrays.by_unit(compared, methods))[measure.name]
@@ -77,7 +78,7 @@ def rank_methods(runs: pd.DataFrame, measure: Measure) -> Ranking | None:
     ranks = mean_ranks(-measure.direction * values)
     best_first = {labels[methods[i]]: ranks[i] for i in np.argsort(ranks, kind="stable")}
     left_out = labels[np.setdiff1d(arrays.method, methods)]
-    return Ranking(measure, best_first, len(values), list(left_out))
+    return Ranking(measure, best_first, len(values), len(compared) // len(methods), list(left_out))
 
 
 def _differences(arrays: RunArrays, first: Indices, second: Indices) -> dict[str, Floats]:
