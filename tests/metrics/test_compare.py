@@ -115,3 +115,9 @@ def test_rates_leave_zero_over_zero_empty_and_give_silence_no_credit():
     np.testing.assert_allclose(result["confounder_precision"], [0.75, np.nan, 0])
     np.testing.assert_allclose(result["confounder_recall"], [0.25, 0, np.nan])
     np.testing.assert_allclose(result["confounder_f1"], [0.375, 0, np.nan])
+
+
+def test_a_removed_variable_with_one_child_or_none_confounds_nothing():
+    truth = from_dag("ABC", [], [Hidden((0,)), Hidden((), (2,))])
+    assert compare(truth, from_dag("ABC", [], [Hidden((0, 1))]))["false_hidden"] == 1
+    assert compare(truth, truth)["cpdag_shd"] == 0

@@ -26,7 +26,7 @@ def hidden_variables(truth: CausalGraph, learnt: CausalGraph) -> Tally:
 
 def false_hidden(truth: CausalGraph, learnt: CausalGraph) -> int:
     """Claimed hidden variables whose children match no true one's and lie within none."""
-    families = _families(truth)
+    families = [children for children in _families(truth) if children.bit_count() > 1]
     return sum(
         not any(_overlap(true, claim) >= _LEAST_OVERLAP or not claim & ~true for true in families)
         for claim in _families(learnt)
@@ -51,7 +51,7 @@ def _families(graph: CausalGraph) -> list[int]:
 
 
 def _overlap(a: int, b: int) -> float:
-    return (a & b).bit_count() / max((a | b).bit_count(), 1)
+    return 1.0 if a == b else (a & b).bit_count() / (a | b).bit_count()
 
 
 def _match(true: list[int], claimed: list[int]) -> list[Pair]:
