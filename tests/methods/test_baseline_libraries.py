@@ -1,9 +1,7 @@
 """The baselines against causal-learn as it is shipped."""
 
-from pathlib import Path
-
-import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from causallearn.score.LocalScoreFunction import local_score_BDeu
 from causallearn.search.ConstraintBased import FCI
@@ -12,7 +10,7 @@ from causallearn.search.ScoreBased.GES import ges
 from causallearn.utils.cit import CIT
 
 import confoundry
-from confoundry.graphs.marks import CIRCLE, TAIL
+from confoundry.graphs.marks import TAIL
 from confoundry.methods.baselines.fci import NodeName, search_pag
 from confoundry.methods.baselines.ges import search_cpdag
 from confoundry.methods.baselines.ges_scores import bdeu_gain, bic_gain
@@ -22,7 +20,6 @@ from confoundry.methods.baselines.pc import Pc
 from confoundry.methods.protocol import Task
 from tests.methods.peer_tables import random_table
 
-SACHS = Path(__file__).parents[3] / "shared" / "data" / "sachs.tsv"
 TRIPLES = [(0, 1, []), (2, 5, [0]), (3, 4, [0, 1, 5]), (1, 5, [2, 3])]
 
 
@@ -59,18 +56,16 @@ def test_fci_is_the_librarys_without_its_rule_r5(monkeypatch):
 
 
 def test_fci_claims_no_selection_bias_where_the_library_does():
-    fan = nx.DiGraph([(0, 1), (0, 2), (0, 3), (0, 4), (1, 2), (2, 3), (3, 4)])
-    rows = np.zeros((50, 5))
-    theirs, _ = FCI.fci(rows, "d_separation", true_dag=fan, show_progress=False)
-    ours = marks_of(search_pag(CIT(rows, "d_separation", true_dag=fan), 0.05))
-    assert (marks_of(theirs) == TAIL).any()
-    assert np.array_equal(ours, CIRCLE * nx.to_numpy_array(fan.to_undirected(), range(5)))
-
-
-@pytest.mark.skipif(not SACHS.exists(), reason="the Sachs table is not at hand")
-def test_fci_says_nothing_of_selection_on_the_sachs_table():
-    kinds = set(confoundry.learn(SACHS, "fci").edges()["kind"])
-    assert kinds and kinds <= {"directed", "bidirected", "partly directed", "nondirected"}
+    """One cause of a chain of four. No triple is a collider, so every mark is a circle."""
+    rng = np.random.default_rng(0)
+    codes = np.zeros((5, 4000), int)
+    codes[0] = rng.random(4000) < 0.5
+    for v in range(1, 5):
+        codes[v] = rng.random(4000) < 0.1 + 0.4 * codes[0] + 0.4 * codes[v - 1]
+    theirs, _ = FCI.fci(codes.T, "gsq", 0.001, show_progress=False)
+    ours = confoundry.learn(pd.DataFrame(codes.T).add_prefix("x"), "fci", alpha=0.001)
+    assert (marks_of(theirs) == TAIL).sum() == 14
+    assert list(ours.edges()["kind"]) == ["nondirected"] * 7
 
 
 def test_pc_finds_the_librarys_edges():

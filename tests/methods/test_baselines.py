@@ -85,8 +85,9 @@ def test_true_tiers_keep_the_confounder(method, table, tiers):
 
 @pytest.mark.parametrize("method", ["pc", "ges"], indirect=True)
 def test_a_method_that_assumes_nothing_hidden_claims_nothing(method, table):
-    graph = method.fit(Task(table, knowledge(5, forbidden=[(0, 1), (1, 0)]))).graph
-    assert (graph.hidden, graph.pag[0, 1]) == ((), 0)
+    fit = method.fit(Task(table, knowledge(5, forbidden=[(0, 1), (1, 0)])))
+    assert (fit.graph.hidden, fit.graph.pag[0, 1]) == ((), 0)
+    assert "does not look for one" in fit.notes[-1]
 
 
 @pytest.mark.parametrize("name", BASELINES[1:])

@@ -13,7 +13,12 @@ import numpy as np
 from confoundry.errors import InputError
 from confoundry.graphs.marks import Marks
 from confoundry.methods.baselines.baseline import Baseline
-from confoundry.methods.baselines.patterns import knowledge_notes, marks_of, pattern_graph
+from confoundry.methods.baselines.patterns import (
+    NOTHING_HIDDEN,
+    knowledge_notes,
+    marks_of,
+    pattern_graph,
+)
 from confoundry.methods.protocol import Fit, Task
 
 if TYPE_CHECKING:
@@ -73,7 +78,7 @@ class Ges(Baseline):
             notes.append(_BLANKS_NOTE)
         return Fit(
             pattern_graph(task, search_cpdag(table.n_variables, gain), confounded=None),
-            (*notes, *knowledge_notes("GES", task)),
+            (*notes, *knowledge_notes("GES", task), NOTHING_HIDDEN.format("GES")),
             binned=not linear and bool(table.numbers),
         )
 

@@ -12,6 +12,8 @@ from confoundry.graphs.extension import nearest_dag, pattern_of, permitted_dag
 from confoundry.graphs.marks import ARROW, CIRCLE, NO_EDGE, TAIL, Marks
 from confoundry.methods.protocol import Task
 
+NOTHING_HIDDEN = "{} assumes that no common cause is hidden, and does not look for one."
+
 
 def marks_of(graph: Any) -> Marks:
     """causal-learn keeps the mark at a in [a, b], as -1 (tail), 0, 1 (arrow) or 2 (circle)."""

@@ -1,13 +1,13 @@
 """The baseline PC, from causal-learn."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from confoundry.graphs.causal import CausalGraph
 from confoundry.methods.baselines.constraint_based import ConstraintBased
-from confoundry.methods.baselines.patterns import marks_of, pattern_graph
-from confoundry.methods.protocol import Task
+from confoundry.methods.baselines.patterns import NOTHING_HIDDEN, marks_of, pattern_graph
+from confoundry.methods.protocol import Fit, Task
 
 if TYPE_CHECKING:
     from confoundry.methods.baselines.independence import PValue
@@ -37,6 +37,10 @@ class Pc(ConstraintBased):
     def prepare(self) -> None:
         import_module("causallearn.search.ConstraintBased.PC")
         import_module("confoundry.methods.baselines.independence")
+
+    def _learn(self, task: Task) -> Fit:
+        fit = super()._learn(task)
+        return replace(fit, notes=(*fit.notes, NOTHING_HIDDEN.format("PC")))
 
     def _search(self, task: Task, p_value: "PValue") -> CausalGraph:
         # `pc` is this and a warning, which cannot be silenced for one thread alone.
