@@ -33,7 +33,7 @@ def learn(
     penalty: float = 2.0,
     prior_rows: float = 10.0,
     depth: int = -1,
-    starts: int = 1,
+    starts: int = 5,
     normal_scores: bool = True,
 ) -> dict[str, Any]:
     """Run the class `algorithm`, "Fcit" or "BossFci"."""
