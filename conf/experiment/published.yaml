@@ -9,5 +9,5 @@ states: [2]
 rows: [5000]
 repeats: 3
 skip_impossible: true
-methods: [latent, fci, miic, pc]
+methods: [latent, fci, miic, pc, ges]
 timeout: 60

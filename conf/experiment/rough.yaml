@@ -7,17 +7,15 @@ latents: [0, 3]
 states: [2]
 rows: [2000, 10000]
 repeats: 3
-methods: [latent, fci, miic, pc]
+methods: [latent, fci, miic, pc, ges]
 timeout: 60
 
 parts:
   labels: {}
   numbers:
     columns: [linear, skewed, curved]
-    methods: [latent, fci, miic, pc, ges]
   mixed:
     columns: [mixed]
-    methods: [latent, fci, miic, pc, ges]
   errors:
     errors: [0.05]
     simulation:

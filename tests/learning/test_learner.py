@@ -81,7 +81,7 @@ def test_settings_and_bins_are_applied_and_recorded():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"method": "pc"}, "latent"),
+        ({"method": "lingam"}, "latent"),
         ({"alfa": 1}, "alfa"),
         ({"seed": -1}, "seed"),
         ({"bootstrap": True}, "bootstrap"),
