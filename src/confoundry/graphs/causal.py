@@ -1,6 +1,7 @@
 """A causal graph with hidden variables: what a method returns, and what a simulation knows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from confoundry.graphs.marks import Marks
 
@@ -9,12 +10,30 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class Hidden:
-    """A hidden variable. `states` and `evidence` are None where unknown."""
+    """A hidden variable. `states` and `evidence` are None where unknown.
+
+    A `continuous` one has no states, and may have a standardised loading for each child.
+    `by_knowledge` says that only the user's knowledge ruled out an arc in its place.
+    """
 
     children: tuple[int, ...]
     parents: tuple[int, ...] = ()
     states: int | None = None
     evidence: float | None = None
+    continuous: bool = False
+    loadings: tuple[float | None, ...] | None = None
+    by_knowledge: bool = False
+
+
+@dataclass(frozen=True)
+class Margins:
+    """The nats by which an arc beats its absence, and its direction the best model that turns it.
+
+    Each is None where knowledge leaves no choice.
+    """
+
+    arc: float | None
+    direction: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +42,7 @@ class CausalGraph:
 
     `arcs` joins observed variables and, with `hidden`, is one DAG of the class; it is None for a
     method that gives no DAG. `undecided` lists pairs that the data cannot settle between an arc
-    and a confounder.
+    and a confounder. `margins` holds those of the arcs, if the method gives any.
     """
 
     variables: tuple[str, ...]
@@ -31,3 +50,4 @@ class CausalGraph:
     hidden: tuple[Hidden, ...]
     pag: Marks
     undecided: tuple[Pair, ...] = ()
+    margins: Mapping[Pair, Margins] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """What every method receives and returns."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from confoundry.data.constraints import Constraints
@@ -26,12 +26,16 @@ class Fit:
     """A learnt graph, with what the user should know about how it was reached.
 
     `binned` says that the method saw the bins of numeric variables, and not their values.
+    `quantities` are those of the table's `scales` that it took as numbers, and `error_rates` the
+    share of wrong cells that it found in each variable.
     """
 
     graph: CausalGraph
     notes: tuple[str, ...] = ()
     cut_short: bool = False
     binned: bool = False
+    quantities: frozenset[int] = frozenset()
+    error_rates: Mapping[int, float] = field(default_factory=dict)
 
 
 class Method(Protocol):
