@@ -6,7 +6,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
@@ -89,6 +89,37 @@ class Result(Record):
         """The edges of the PAG, one a row, as in `edges.csv`."""
         return edge_frame(self.graph, self.stability)
 
+    def effect(
+        self,
+        cause: str,
+        outcome: str,
+        frame: pd.DataFrame | None = None,
+        *,
+        values: tuple[Any, Any] | None = None,
+        state: Any = None,
+    ) -> Any:
+        """How much the outcome changes when the cause is set to one value instead of another.
+
+        Parameters
+        ----------
+        cause, outcome
+            The names of two variables.
+        frame
+            The rows to estimate from; by default those that the graph was learnt from.
+            A loaded result needs them.
+        values
+            The two values of the cause: by default no and yes, or the lower and upper quartile.
+        state
+            The state of the outcome whose probability is compared, in place of its mean.
+
+        Examples
+        --------
+        >>> result.effect("dose", "status", values=("low", "high"), state="cured")  # doctest: +SKIP
+        """
+        from confoundry.learning.effect import effect_of
+
+        return effect_of(self, cause, outcome, frame, values=values, state=state)
+
     def to_svg(self) -> str:
         """The picture. Edges that most resamples lack are grey."""
         from confoundry.graphs.exports.picture import draw
@@ -102,6 +133,12 @@ class Result(Record):
     def to_tetrad(self) -> str:
         """The PAG in Tetrad's text format. Spaces and `,;()` in a name become underscores."""
         return to_tetrad(self.graph)
+
+    def to_dagitty(self) -> str:
+        """The graph in dagitty's text format."""
+        from confoundry.effects.dagitty import to_dagitty
+
+        return to_dagitty(self.graph)
 
     def to_causallearn(self) -> "GeneralGraph":
         """The PAG as causal-learn's graph."""
