@@ -1,0 +1,1 @@
+"""From a graph and a table to the effect of one variable on another."""
