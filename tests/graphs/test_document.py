@@ -1,11 +1,12 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag, from_pag
-from confoundry.graphs.causal import Hidden
+from confoundry.graphs.causal import Hidden, Margins
 from confoundry.graphs.document import from_document, hidden_names, to_document
 
 FORMAT_1 = {
@@ -32,11 +33,15 @@ def test_format_1_is_what_is_written_and_read():
     [
         from_pag("ABCD", PATTERN.pag),
         from_dag(["L1", 'x"y', "é"], [], [Hidden((0, 4)), Hidden((1, 2), (3,), 3)], [(0, 1)]),
+        replace(
+            from_dag("ABC", [(2, 0)], [Hidden((0, 1), (), None, 5.5, True, (0.5, None), True)]),
+            margins={(2, 0): Margins(12.5, None)},
+        ),
     ],
 )
 def test_a_graph_survives_json(graph):
     loaded = from_document(json.loads(json.dumps(to_document(graph))))
-    for field in ("variables", "arcs", "hidden", "undecided"):
+    for field in ("variables", "arcs", "hidden", "undecided", "margins"):
         assert getattr(loaded, field) == getattr(graph, field)
     assert np.array_equal(loaded.pag, graph.pag)
 
@@ -58,6 +63,8 @@ def test_hidden_names_avoid_those_of_variables():
         ({"pag": [["A", "B", "tail", "arrow"], ["B", "A", "tail", "arrow"]]}, "two different"),
         ({"hidden": ["L1"]}, "object"),
         ({"hidden": [{"name": "L1", "children": ["A"], "states": "two"}]}, "states"),
+        ({"hidden": [{"name": "L1", "children": ["A", "B"], "loadings": [1]}]}, "each child"),
+        ({"margins": [["C", "A", "high", 1]]}, "numbers"),
     ],
 )
 def test_a_faulty_document_is_refused_with_its_cause(change, message):

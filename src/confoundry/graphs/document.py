@@ -1,5 +1,6 @@
 """A graph as the plain lists and dictionaries of graph.json."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -11,22 +12,25 @@ import numpy as np
 
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag, from_pag
-from confoundry.graphs.causal import CausalGraph, Hidden, Pair
+from confoundry.graphs.causal import CausalGraph, Hidden, Margins, Pair
 from confoundry.graphs.cpdag import cpdag_of
 from confoundry.graphs.dag import parent_sets, topological_order
 from confoundry.graphs.extension import nearest_dag
-from confoundry.graphs.marks import ARROW, CIRCLE, MARK_NAMES, TAIL, Marks
+from confoundry.graphs.marks import ARROW, CIRCLE, MARK_NAMES, NO_EDGE, TAIL, Marks
 
 FORMAT = 1
 _MARKS = {name: mark for mark, name in MARK_NAMES.items()}
 _FORMS = ("arcs", "cpdag", "pag")
-_KEYS = ("variables", *_FORMS, "hidden", "undecided", "format")
+_KEYS = ("variables", *_FORMS, "hidden", "undecided", "margins", "format")
 # What `learn` and `simulate` write beside the graph.
 _OTHER_KEYS = (
     *("version", "method", "settings", "seed", "rows", "cut_short", "notes", "knowledge"),
-    *("bootstrap", "columns", "simulation", "hidden_sources"),
+    *("bootstrap", "columns", "shapes", "fit_check", "simulation", "hidden_sources"),
 )
-_HIDDEN_KEYS = ("children", "parents", "name", "states", "evidence", "identifiable", "frequency")
+_HIDDEN_KEYS = (
+    *("children", "parents", "name", "states", "evidence", "continuous", "loadings"),
+    *("by_knowledge", "identifiable", "frequency", "confirmed", "strength"),
+)
 
 
 def hidden_names(graph: CausalGraph) -> tuple[str, ...]:
@@ -39,7 +43,7 @@ def _free_names(taken: Sequence[Any]) -> Iterator[str]:
 
 
 def to_document(graph: CausalGraph) -> dict[str, Any]:
-    """The content of graph.json.
+    """The content of graph.json, without the keys for what the graph does not have.
 
     Examples
     --------
@@ -48,35 +52,58 @@ def to_document(graph: CausalGraph) -> dict[str, Any]:
     [['A', 'B', 'circle', 'circle']]
     """
     names = graph.variables + hidden_names(graph)
+    margins = [
+        [names[a], names[b], _plain(nats.arc), _plain(nats.direction)]
+        for (a, b), nats in sorted(graph.margins.items())
+    ]
     return {
         "format": FORMAT,
         "variables": list(graph.variables),
         "arcs": None if graph.arcs is None else [[names[a], names[b]] for a, b in graph.arcs],
         "hidden": [
-            {
-                "name": names[node],
-                "children": [names[child] for child in hidden.children],
-                "parents": [names[parent] for parent in hidden.parents],
-                "states": None if hidden.states is None else int(hidden.states),
-                "evidence": None if hidden.evidence is None else float(hidden.evidence),
-            }
+            {"name": names[node]} | _hidden_entry(hidden, names)
             for node, hidden in enumerate(graph.hidden, len(graph.variables))
         ],
         "pag": _edge_rows(graph.pag, names),
         "cpdag": _edge_rows(cpdag_of(graph), names),
         "undecided": [[names[a], names[b]] for a, b in graph.undecided],
+    } | ({"margins": margins} if margins else {})
+
+
+def _hidden_entry(hidden: Hidden, names: tuple[str, ...]) -> dict[str, Any]:
+    optional = {
+        "continuous": bool(hidden.continuous),
+        "loadings": list(map(_plain, hidden.loadings or ())),
+        "by_knowledge": bool(hidden.by_knowledge),
     }
+    return {
+        "children": [names[child] for child in hidden.children],
+        "parents": [names[parent] for parent in hidden.parents],
+        "states": None if hidden.states is None else int(hidden.states),
+        "evidence": _plain(hidden.evidence),
+    } | {key: value for key, value in optional.items() if value}
+
+
+def _plain(number: float | None) -> float | None:
+    """JSON has no infinity."""
+    return float(number) if number is not None and math.isfinite(number) else None
 
 
 def _edge_rows(marks: Marks, names: tuple[str, ...]) -> list[list[str]]:
     """One row `a, b, mark at a, mark at b` an edge, turned to read from cause to effect."""
     rank = {"tail": 0, "circle": 1, "arrow": 2}
     rows = []
-    for a, b in np.argwhere(np.triu(marks)).tolist():
+    for a, b in joined_pairs(marks):
         at_a, at_b = MARK_NAMES[marks[b, a]], MARK_NAMES[marks[a, b]]
         turn = rank[at_a] > rank[at_b]
         rows.append([names[b], names[a], at_b, at_a] if turn else [names[a], names[b], at_a, at_b])
     return rows
+
+
+def joined_pairs(marks: Marks) -> list[Pair]:
+    """The pairs that have an edge, in rising order and each with its smaller index first."""
+    firsts, seconds = np.divmod(np.flatnonzero(marks != NO_EDGE), len(marks))
+    return [(a, b) for a, b in zip(firsts.tolist(), seconds.tolist(), strict=True) if a < b]
 
 
 def from_document(document: Any) -> CausalGraph:
@@ -101,7 +128,11 @@ def from_document(document: Any) -> CausalGraph:
         raise InputError(f"The graph's arcs form a cycle: {cycle}.") from None
     marks = _read_marks(document, "pag", observed)
     undecided = _pairs(document, "undecided", observed)
-    return CausalGraph(tuple(variables), arcs, hidden, marks, undecided)
+    margins = {
+        _ends(row, "margins", 4, nodes): Margins(*_numbers(row[2:], '"margins"'))
+        for row in _list(document, "margins", [])
+    }
+    return CausalGraph(tuple(variables), arcs, hidden, marks, undecided, margins)
 
 
 def complete_graph(document: Any, variables: Sequence[str] | None = None) -> CausalGraph:
@@ -189,6 +220,7 @@ def _member_of(cpdag: Marks, graph: CausalGraph) -> CausalGraph:
             variable,
             children=tuple(b for a, b in arcs if a == node),
             parents=tuple(a for a, b in arcs if b == node),
+            loadings=None,
         )
         for node, variable in hidden
     ]
@@ -250,10 +282,26 @@ def _read_marks(document: dict[str, Any], key: str, nodes: dict[str, int]) -> Ma
 
 
 def _read_hidden(entry: dict[str, Any], nodes: dict[str, int]) -> Hidden:
-    states, evidence = entry.get("states"), entry.get("evidence")
+    states = entry.get("states")
     if not (states is None or (type(states) is int and states > 0)):
         raise InputError(f'"states" of {entry["name"]} must be a positive whole number or null.')
-    if not isinstance(evidence, int | float | None):
-        raise InputError(f'"evidence" of {entry["name"]} must be a number or null.')
+    (evidence,) = _numbers([entry.get("evidence")], f'"evidence" of {entry["name"]}')
     children = _look_up(_list(entry, "children"), nodes)
-    return Hidden(children, _look_up(_list(entry, "parents", []), nodes), states, evidence)
+    loadings = _numbers(_list(entry, "loadings", []), f'"loadings" of {entry["name"]}')
+    if loadings and len(loadings) != len(children):
+        raise InputError(f'"loadings" of {entry["name"]} must have one item for each child.')
+    return Hidden(
+        children,
+        _look_up(_list(entry, "parents", []), nodes),
+        states,
+        evidence,
+        continuous=bool(entry.get("continuous")),
+        loadings=loadings or None,
+        by_knowledge=bool(entry.get("by_knowledge")),
+    )
+
+
+def _numbers(items: Sequence[Any], owner: str) -> tuple[float | None, ...]:
+    if not all(isinstance(item, int | float | None) for item in items):
+        raise InputError(f"{owner} must hold numbers or null.")
+    return tuple(items)

@@ -128,7 +128,7 @@ class Result(Record):
 
     def to_dot(self) -> str:
         """The picture as Graphviz source."""
-        return to_dot(self.graph)
+        return to_dot(plan_drawing(self.graph))
 
     def to_tetrad(self) -> str:
         """The PAG in Tetrad's text format. Spaces and `,;()` in a name become underscores."""

@@ -37,6 +37,10 @@ def test_tetrad_names_stay_distinct():
     assert text == "Graph Nodes:\na_b_;a_b;a_b__;_c_\n\nGraph Edges:\n1. a_b_ o-o a_b__\n"
 
 
+def test_tetrad_gets_no_brackets():
+    assert "1. x_1_ o-o _y_\n" in to_tetrad(from_dag(["x[1]", "[y]"], [(0, 1)]))
+
+
 def test_the_dag_holds_the_hidden_nodes():
     digraph = dag_digraph(from_dag("ABCD", [(2, 0)], [Hidden((0, 1), parents=(3,))]))
     assert set(digraph.edges) == {("C", "A"), ("D", "L1"), ("L1", "A"), ("L1", "B")}

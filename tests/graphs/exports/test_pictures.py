@@ -1,21 +1,29 @@
 import itertools
+import random
+import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 
 from confoundry.graphs.build import from_dag, from_pag
-from confoundry.graphs.causal import Hidden
-from confoundry.graphs.exports.dot import to_dot
+from confoundry.graphs.causal import Hidden, Margins
+from confoundry.graphs.exports import dot
 from confoundry.graphs.exports.drawing import FAINT, INK, UNDECIDED, plan_drawing
-from confoundry.graphs.exports.picture import to_svg
+from confoundry.graphs.exports.picture import draw, to_svg
+from confoundry.graphs.shape import Form, Shape, Sign
 from tests.learning.samples import ODD_NAMES
 
 CONFOUNDED = from_dag("ABCD", [(2, 0), (3, 1)], [Hidden((0, 1))])
 
 
-def drawn_edges(dot):
-    parsed = pygraphviz.AGraph(string=dot)
+def to_dot(graph, *colours, **options):
+    return dot.to_dot(plan_drawing(graph, *colours, **options))
+
+
+def drawn_edges(source):
+    parsed = pygraphviz.AGraph(string=source)
     return {(*edge, edge.attr["arrowtail"], edge.attr["arrowhead"]) for edge in parsed.edges()}
 
 
@@ -33,9 +41,9 @@ def test_marks_become_arrow_shapes_and_a_confounder_a_node():
 
 
 def test_without_a_dag_a_confounder_is_a_bidirected_edge():
-    dot = to_dot(from_pag("ABCD", CONFOUNDED.pag))
-    assert ("A", "B", "normal", "normal") in drawn_edges(dot)
-    assert "L1" not in dot
+    source = to_dot(from_pag("ABCD", CONFOUNDED.pag))
+    assert ("A", "B", "normal", "normal") in drawn_edges(source)
+    assert "L1" not in source
 
 
 def test_a_latent_with_many_children_replaces_its_tangle():
@@ -80,9 +88,69 @@ def test_a_long_name_is_wrapped_and_kept_whole_as_a_tooltip():
     assert name.replace("\x07", "\ufffd") in titles
 
 
-@pytest.mark.parametrize("size", [1, 40, 500])
-def test_each_name_lies_in_its_own_box_and_boxes_do_not_overlap(size, capfd):
-    arcs = [(child // 6, child) for child in range(1, size)]
+@pytest.mark.parametrize(
+    "names",
+    [
+        [
+            "Over the last two weeks, how often have you been bothered by any of these: " + end
+            for end in ("poor sleep", "poor appetite", "poor appetite at night")
+        ],
+        ["x" * 80 + middle + "y" * 80 + end for middle in "12" for end in "ab"],
+        ["a b", "a  b", "a\nb"],
+    ],
+)
+def test_names_that_share_their_start_are_told_apart(names):
+    nodes = ElementTree.fromstring(to_svg(from_dag(names, []))).findall(".//{*}g[@class='node']")
+    labels = [" ".join(text.text for text in node.findall("{*}text")) for node in nodes]
+    assert len(set(labels)) == len(names)
+    assert max(map(len, labels)) < 80
+    assert "poor" not in names[0] or labels[0].endswith("poor sleep")
+
+
+def test_a_direction_that_barely_wins_gets_a_hollow_head():
+    margins = {(0, 2): Margins(50, 2.9), (1, 2): Margins(50, 3), (2, 3): Margins(50, None)}
+    graph = replace(from_dag("ABCD", margins), margins=margins)
+    heads = {(a, b): head for a, b, _, head in drawn_edges(to_dot(graph))}
+    assert heads == {("A", "C"): "empty", ("B", "C"): "normal", ("C", "D"): "normal"}
+
+
+def test_a_confounder_beside_a_path_is_drawn_without_the_shortcuts_of_the_pag():
+    graph = from_dag("WAMB", [(0, 1), (1, 2), (2, 3)], [Hidden((1, 3))])
+    assert graph.pag[1, 3] and graph.pag[0, 3]
+    ends = {"".join(edge[:2]) for edge in drawn_edges(to_dot(graph))}
+    assert ends == {"WA", "AM", "MB", "L1A", "L1B"}
+
+
+def test_factors_show_their_loadings_and_no_direction_between_them():
+    factors = [
+        Hidden((0, 1), continuous=True, loadings=(0.8, -0.456)),
+        Hidden((2, 3), continuous=True, loadings=(0.7, None)),
+        Hidden((4, 5), parents=(6, 7), continuous=True),
+    ]
+    graph = from_dag("UVWXYZ", [], factors)
+    assert {("L1", "L3", "odot", "odot"), ("L2", "L3", "odot", "odot")} < drawn_edges(to_dot(graph))
+    assert set(texts(to_svg(graph))) == {*"UVWXYZ", "L1", "L2", "L3", "0.80", "\u22120.46", "0.70"}
+
+
+@pytest.mark.parametrize("size", [3, 800])
+def test_a_shape_is_a_badge_on_its_own_arc(size):
+    graph = from_dag(map(str, range(size)), [(0, 1), (1, 2)])
+    shapes = {(1, 2): Shape(Sign.NEGATIVE, Form.SATURATING, (), (), ())}
+    assert 'label="\u2212 saturating"' in to_dot(graph, shapes=shapes)
+    svg = ElementTree.fromstring(draw(plan_drawing(graph, shapes=shapes)))
+    (badge,) = svg.findall(".//{*}g[@class='badge']")
+    assert badge.find("{*}text").text == "\u2212" and badge.find("{*}path") is not None
+    heights = {text.text: float(text.get("y")) for text in svg.findall(".//{*}text")}
+    y = float(re.findall(r"[-\d.]+", badge.get("transform"))[1])
+    assert min(heights["1"], heights["2"]) < y < max(heights["1"], heights["2"])
+
+
+@pytest.mark.parametrize(
+    ("size", "seed"), [(1, 0), *((30, seed) for seed in range(6)), (500, 0), (720, 0)]
+)
+def test_each_name_lies_in_its_own_box_and_boxes_do_not_overlap(size, seed, capfd):
+    rng = random.Random(seed)
+    arcs = [(rng.randrange(child), child) for child in [*range(1, size)] * 2 if rng.random() < 0.6]
     svg = to_svg(from_dag([f"variable {index}" for index in range(size)], arcs))
     boxes = []
     for node in ElementTree.fromstring(svg).findall(".//{*}g[@class='node']"):

@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping
 
-from confoundry.graphs.causal import CausalGraph, Pair
-from confoundry.graphs.exports.drawing import node_attributes, plan_drawing
+from confoundry.graphs.exports.drawing import Drawing, node_attributes
 
 
-def to_dot(graph: CausalGraph, edge_colours: Mapping[Pair, str] | None = None) -> str:
-    """DOT text with PAG marks as arrow shapes, and hidden variables as dashed ellipses.
-
-    With `edge_colours`, keyed by pairs (a, b) with a < b, it is the PAG alone, edge for edge.
-    """
-    drawing = plan_drawing(graph, edge_colours)
+def to_dot(drawing: Drawing) -> str:
+    """DOT text with PAG marks as arrow shapes, and hidden variables as dashed ellipses."""
     nodes = [_quoted(name) for name in drawing.names]
     lines = ["digraph {", '  node [fontname="Helvetica", height=0.35];']
     for index, name in enumerate(drawing.names):
@@ -21,7 +16,8 @@ def to_dot(graph: CausalGraph, edge_colours: Mapping[Pair, str] | None = None) -
         lines.append(f"  {nodes[index]} [{_listed(label | look)}];")
     for stroke in drawing.strokes:
         source, target = nodes[stroke.source], nodes[stroke.target]
-        lines.append(f"  {source} -> {target} [{_listed(stroke.attributes())}];")
+        label = {"label": str(stroke.badge)} if stroke.badge else {}
+        lines.append(f"  {source} -> {target} [{_listed(stroke.attributes() | label)}];")
     return "\n".join([*lines, "}", ""])
 
 

@@ -1,12 +1,14 @@
-"""The edges of a PAG as a list, each with what it means."""
+"""The edges of a PAG as a list, and the arcs of the hidden variables."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from confoundry.graphs.causal import CausalGraph, Pair
+from confoundry.graphs.causal import CausalGraph, Margins, Pair
+from confoundry.graphs.cpdag import cpdag_of
+from confoundry.graphs.document import joined_pairs
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
+
+# Evidence below the first is weak, and above the second it may be strong.
+MODERATE_NATS, STRONG_NATS = 3, 10
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Edge:
     at_target: int
     direct: bool | None
     undecided: bool
+    margins: Margins | None
 
     @property
     def pair(self) -> Pair:
@@ -70,14 +73,11 @@ class Edge:
         """Undecided, though its marks do not say so: a circle at the source says as much."""
         return self.undecided and self.at_source != CIRCLE
 
-    def meaning(self, names: Sequence[str]) -> str:
-        """The edge in plain words."""
-        a, b = names[self.source], names[self.target]
-        if self.is_close_call:
-            return f"The data cannot settle between an arc and a hidden cause of {a} and {b}."
-        if self.direct is False and self.at_source != ARROW:
-            return f"Hidden variables account for this link between {a} and {b}; no arc is needed."
-        return self.kind.meaning.format(a=a, b=b)
+    @property
+    def direction_barely_wins(self) -> bool:
+        """Whether it has an arrowhead that a model nearly as good would turn."""
+        margin = self.margins.direction if self.margins else None
+        return self.at_target == ARROW and margin is not None and margin < MODERATE_NATS
 
 
 def ordered(pair: Pair) -> Pair:
@@ -87,7 +87,7 @@ def ordered(pair: Pair) -> Pair:
 
 def adjacent_pairs(graph: CausalGraph) -> list[Pair]:
     """The pairs that the PAG joins, each with its smaller index first."""
-    return [(a, b) for a, b in np.argwhere(np.triu(graph.pag)).tolist()]
+    return joined_pairs(graph.pag)
 
 
 def list_edges(graph: CausalGraph) -> list[Edge]:
@@ -101,7 +101,7 @@ def list_edges(graph: CausalGraph) -> list[Edge]:
             a, b = b, a
         direct = None if graph.arcs is None else (a, b) in arcs or (b, a) in arcs
         marks = int(graph.pag[b, a]), int(graph.pag[a, b])
-        edges.append(Edge(a, b, *marks, direct, pair in undecided))
+        edges.append(Edge(a, b, *marks, direct, pair in undecided, graph.margins.get((a, b))))
     return edges
 
 
@@ -118,3 +118,20 @@ def hidden_arcs(graph: CausalGraph) -> list[Pair]:
         arcs += [(parent, node) for parent in hidden.parents]
         arcs += [(node, child) for child in hidden.children]
     return list(dict.fromkeys(arcs))
+
+
+def correlated_factors(graph: CausalGraph) -> set[Pair]:
+    """The arcs between continuous hidden variables. They stand for a correlation and no more."""
+    factors = {
+        v for v, hidden in enumerate(graph.hidden, len(graph.variables)) if hidden.continuous
+    }
+    return {arc for arc in hidden_arcs(graph) if factors.issuperset(arc)}
+
+
+def reversible_parents(graph: CausalGraph) -> set[Pair]:
+    """The arcs into hidden variables that the data fit as well when they are turned."""
+    inward = [(a, b) for a, b in hidden_arcs(graph) if b >= len(graph.variables)]
+    if not inward:
+        return set()
+    cpdag = cpdag_of(graph)
+    return {arc for arc in inward if cpdag[arc] != ARROW}

@@ -5,8 +5,8 @@ import re
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.exports.edges import list_edges
 
-# The format has no quoting: these separate names, or mark a latent node.
-_RESERVED = re.compile(r"[\s,;()]")
+# The format has no quoting: these separate names, or mark a latent node or a selection node.
+_RESERVED = re.compile(r"[\s,;()\[\]]")
 
 
 def to_tetrad(graph: CausalGraph) -> str:

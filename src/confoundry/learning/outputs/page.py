@@ -61,7 +61,7 @@ def _edge_row(
         "a": a,
         "b": b,
         "symbol": edge.kind.symbol,
-        "meaning": edge.meaning(names),
+        "meaning": edge.kind.meaning.format(a=a, b=b),
         "frequencies": frequencies.get(frozenset((a, b)), ()),
     }
 

@@ -9,6 +9,7 @@ import pandas as pd
 from confoundry.data.encoding.columns import ColumnRecord, Treatment
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.exports.edges import list_edges
+from confoundry.graphs.exports.meanings import EdgeMeanings
 from confoundry.graphs.marks import MARK_NAMES
 from confoundry.learning.stability import Stability
 from confoundry.spreadsheet import as_text
@@ -30,7 +31,7 @@ DECIMALS = 4
 
 def edge_frame(graph: CausalGraph, stability: Stability | None) -> pd.DataFrame:
     """One row for each edge of the PAG."""
-    names = graph.variables
+    names, meanings = graph.variables, EdgeMeanings(graph)
     rows = [
         (
             names[edge.source],
@@ -42,7 +43,7 @@ def edge_frame(graph: CausalGraph, stability: Stability | None) -> pd.DataFrame:
             edge.undecided,
             stability.edges.get(edge.pair) if stability else None,
             stability.marks.get(edge.pair) if stability else None,
-            edge.meaning(names),
+            meanings.of(edge),
         )
         for edge in list_edges(graph)
     ]
