@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +16,9 @@ def out(tmp_path):
 
 
 def contents(out):
-    files = (path for path in out.path.rglob("*") if path.is_file() and path != out.ledger)
+    files = (
+        path for path in out.path.rglob("*") if path.is_file() and path.stem != out.ledger.stem
+    )
     return {path.relative_to(out.path).as_posix(): path.read_text() for path in files}
 
 
@@ -108,3 +111,21 @@ def test_a_damaged_ledger_is_named(out):
     out.ledger.write_text("[1]")
     with pytest.raises(InputError, match="damaged"):
         out.check()
+
+
+def test_writers_at_once_leave_the_whole_result_of_one(out):
+    def write(text):
+        out.write({"a.csv": text, "b.csv": text})
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, map(str, range(24))))
+    assert contents(out)["a.csv"] == contents(out)["b.csv"]
+    write("last")
+    assert contents(out) == {"a.csv": "last", "b.csv": "last"}
+
+
+def test_a_refusal_leaves_nothing_behind(out):
+    (out.path / "a.csv").write_text("mine")
+    with pytest.raises(InputError):
+        out.write({"a.csv": "1"})
+    assert [path.name for path in out.path.iterdir()] == ["a.csv"]

@@ -10,9 +10,11 @@ import os
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
+
+from filelock import FileLock
 
 from confoundry.errors import InputError
 
@@ -49,9 +51,12 @@ class OutputFolder:
                 raise InputError(f"{nearest} is not a folder. {_WAY_OUT}")
             if not os.access(nearest, os.W_OK | os.X_OK):
                 raise InputError(f"{nearest} is not writable. Choose another output folder.")
-            old = self._read_ledger()
-            for name in self.reserved:
-                self._refuse_foreign(name, old.get(name, []))
+            # A ledger comes before any file of ours. Without one, leave no lock file behind.
+            present = [name for name in self.reserved if os.path.lexists(self.path / name)]
+            with self._lock() if self.ledger.exists() else nullcontext():
+                old = self._read_ledger()
+                for name in present:
+                    self._refuse_foreign(name, old.get(name, []))
 
     def write(self, files: Mapping[str, Content]) -> None:
         """Make all the files, named by relative path, then put them in place of the last ones."""
@@ -60,7 +65,12 @@ class OutputFolder:
             self.path.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(prefix=".confoundry-", dir=self.path) as staging:
                 new = {name: [_make(Path(staging, name), files[name])] for name in files}
-                self._swap(Path(staging), new)
+                with self._lock():
+                    self._swap(Path(staging), new)
+
+    def _lock(self) -> FileLock:
+        """Writers take turns, so that the folder holds the whole result of the last one."""
+        return FileLock(self.ledger.with_suffix(".lock"))
 
     def _swap(self, staging: Path, new: Digests) -> None:
         old = self._read_ledger()
