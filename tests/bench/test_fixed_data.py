@@ -86,8 +86,8 @@ def test_files_as_windows_saves_them_give_the_same_table(desk):
 def test_an_infinite_number_reaches_no_method(desk):
     frame = study()
     frame.assign(dose=frame["dose"].shift(fill_value=np.inf)).to_csv("study/data.csv", index=False)
-    with pytest.raises(InputError, match="'dose' holds an infinite"):
-        read_dataset(Path("study"))
+    dose = read_dataset(Path("study"))[0].numbers[0]
+    assert dose[0] == dose[1:].max()
 
 
 def test_an_edited_table_is_run_again(desk):

@@ -7,16 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from confoundry.bench.case import AXES, Case, table_digest
 from confoundry.data.encoding.cleaning import clean
-from confoundry.data.encoding.columns import ColumnRecord, Treatment
-from confoundry.data.encoding.values import Values, declared_marks
+from confoundry.data.encoding.columns import Treatment
 from confoundry.data.limits import MAX_TABLE_MB, check_file
 from confoundry.data.reading.files import read_table
 from confoundry.data.table import Table
-from confoundry.data.text import encoding_of, tidy
+from confoundry.data.text import read_text, tidy
 from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.document import complete_graph, to_document
@@ -60,9 +58,7 @@ def read_dataset(folder: Path) -> tuple[Table, CausalGraph]:
     try:
         frame, notes = read_table(folder / DATA)
         check_file(folder / TRUTH, MAX_TABLE_MB)
-        document = json.loads(
-            (folder / TRUTH).read_text(encoding_of(folder / TRUTH)).strip("\ufeff")
-        )
+        document = json.loads(read_text(folder / TRUTH))
         listed = isinstance(document, dict) and "variables" in document
         named = complete_graph(document, None if listed else list(frame.columns)).variables
         variables = _variables_by_column(list(frame.columns), named)
@@ -97,23 +93,17 @@ def _variables_by_column(columns: list[str], variables: Sequence[str]) -> dict[s
 
 def _encoded(frame: pd.DataFrame) -> Table:
     """As `learn` encodes it, but with constants kept, since the truth has a node for each."""
-    cleaned = clean(frame)
-    codes, numbers = np.zeros(frame.shape[::-1], np.int16), {}
-    kept = iter(cleaned.table.codes)
-    for variable, record in enumerate(cleaned.columns):
-        if record.kept:
-            codes[variable] = next(kept)
-        elif record.treatment is not Treatment.CONSTANT:
+    cleaned = clean(frame, variables=list(frame.columns))
+    for record in cleaned.columns:
+        if not record.kept and record.treatment is not Treatment.CONSTANT:
             raise InputError(f"{record.name!r} would be {record.note}. Take it out of {TRUTH}.")
-        if record.treatment is Treatment.BINS:
-            numbers[variable] = _numbers(frame[record.name], record)
-    labels = tuple(record.labels or ("0",) for record in cleaned.columns)
-    return Table(tuple(frame.columns), labels, codes, numbers)
-
-
-def _numbers(column: pd.Series, record: ColumnRecord) -> NDArray[np.float64]:
-    assert record.notation is not None
-    values = Values.of(column, declared_marks(column))
-    if np.isinf(distinct := values.read(record.notation)).any():
-        raise InputError(f"{record.name!r} holds an infinite value. Correct or empty the cell.")
-    return np.append(distinct, np.nan)[values.places].take(values.rows)
+    table, places = cleaned.table, [v for v, record in enumerate(cleaned.columns) if record.kept]
+    codes = np.zeros(frame.shape[::-1], np.int16)
+    codes[places] = table.codes
+    return Table(
+        tuple(frame.columns),
+        tuple(record.labels or ("0",) for record in cleaned.columns),
+        codes,
+        numbers={places[v]: values for v, values in table.numbers.items()},
+        scales={places[v]: scale for v, scale in table.scales.items()},
+    )

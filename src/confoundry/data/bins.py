@@ -25,4 +25,8 @@ def quantile_cuts(
 
 
 def bin_of(numbers: NDArray[np.float64], cuts: tuple[float, ...]) -> NDArray[np.intp]:
-    return np.where(np.isnan(numbers), MISSING, np.searchsorted(cuts, numbers))
+    bins = np.zeros(len(numbers), np.int8)
+    for cut in cuts:  # quicker than a binary search, whose branches cannot be foreseen
+        bins += numbers > cut
+    bins[np.isnan(numbers)] = MISSING
+    return bins.astype(np.intp)

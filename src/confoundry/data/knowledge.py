@@ -1,12 +1,11 @@
-"""What the user knows before learning: forbidden arcs, required arcs and time tiers."""
+"""What the user knows before learning: arcs, time tiers and what the columns are."""
 
-import difflib
 import graphlib
 import os
 import reprlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,13 @@ from typing import Any
 import numpy as np
 
 from confoundry.data.constraints import Constraints
+from confoundry.data.declarations import Declarations, Kind, is_list, suggestion
 from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.text import tidy
 from confoundry.errors import InputError
 
-KEYS = ("forbidden", "required", "tiers")
+GRAPH_KEYS = ("forbidden", "required", "tiers")
+KEYS = (*GRAPH_KEYS, "columns", "missing")
 
 Arc = tuple[str, str]
 
@@ -34,6 +35,8 @@ class Knowledge:
         neither the reverse arc nor a confounder of the two.
     tiers
         Groups of names, the earliest first. No variable causes one of an earlier tier.
+    columns, missing
+        The kinds of columns and the codes for a missing value, as `learn` takes them.
 
     Examples
     --------
@@ -45,10 +48,17 @@ class Knowledge:
     forbidden: tuple[Arc, ...]
     required: tuple[Arc, ...]
     tiers: tuple[tuple[str, ...], ...]
+    declarations: Declarations = field(hash=False)
 
     def __init__(
-        self, forbidden: Iterable[Any] = (), required: Iterable[Any] = (), tiers: Iterable[Any] = ()
+        self,
+        forbidden: Iterable[Any] = (),
+        required: Iterable[Any] = (),
+        tiers: Iterable[Any] = (),
+        columns: Mapping[str, Any] | None = None,
+        missing: Any = None,
     ) -> None:
+        object.__setattr__(self, "declarations", Declarations.of(columns, missing))
         object.__setattr__(self, "forbidden", _arcs(forbidden, "forbidden"))
         object.__setattr__(self, "required", _arcs(required, "required"))
         object.__setattr__(self, "tiers", _tiers(tiers))
@@ -66,31 +76,38 @@ class Knowledge:
         for key in content:
             if key not in KEYS:
                 raise InputError(
-                    f"The knowledge has the unknown key {key!r}.{_suggestion(str(key), KEYS)} "
+                    f"The knowledge has the unknown key {key!r}.{suggestion(str(key), KEYS)} "
                     f"The keys are {', '.join(KEYS)}."
                 )
         return cls(**content)
 
     @classmethod
     def from_file(cls, path: str | os.PathLike[str]) -> "Knowledge":
-        """Read a YAML file with the keys `forbidden`, `required` and `tiers`."""
+        """Read a YAML file whose keys are the arguments of this class."""
         from confoundry.data.knowledge_file import read_yaml
 
         return cls.from_dict(read_yaml(Path(path)))
 
-    def to_dict(self) -> dict[str, list[list[str]]]:
-        return {key: [list(names) for names in getattr(self, key)] for key in KEYS}
+    def to_dict(self) -> dict[str, Any]:
+        graph = {key: [list(names) for names in getattr(self, key)] for key in GRAPH_KEYS}
+        return graph | self.declarations.to_dict()
 
-    def resolve(self, names: Sequence[str], columns: Iterable[ColumnRecord] = ()) -> Constraints:
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The names in its arcs and tiers."""
+        groups = (*self.forbidden, *self.required, *self.tiers)
+        return tuple(dict.fromkeys(name for group in groups for name in group))
+
+    def resolve(self, names: Sequence[str], columns: Sequence[ColumnRecord] = ()) -> Constraints:
         """The constraints on these variables.
 
-        `columns`, the records of cleaning, let a refusal say why a column is not among them.
+        `columns`, the records of cleaning, say which variables are conditions, and let a refusal
+        say why a column is not a variable.
         """
         index = {tidy(name): variable for variable, name in enumerate(names)}
-        for group in (*self.forbidden, *self.required, *self.tiers):
-            for name in group:
-                if name not in index:
-                    raise _unknown(name, names, columns)
+        for name in self.variables:
+            if name not in index:
+                raise _unknown(name, names, columns)
         constraints = Constraints.none(len(names))
         tiers = constraints.tiers
         for tier, group in enumerate(self.tiers):
@@ -100,11 +117,11 @@ class Knowledge:
             constraints.forbidden[index[cause], index[effect]] = True
         for cause, effect in self.required:
             constraints.required[index[cause], index[effect]] = True
+        for name in (tidy(record.name) for record in columns if record.kind is Kind.CONDITION):
+            if constraints.required[:, index[name]].any():
+                raise _contradiction(f"{name!r} is a condition, yet an arc into it is required")
+            constraints.forbidden[:, index[name]] = np.arange(len(names)) != index[name]
         return constraints
-
-
-def _is_list(value: Any) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
 def _name(value: Any, key: str) -> str:
@@ -116,7 +133,7 @@ def _name(value: Any, key: str) -> str:
 def _arcs(entries: Any, key: str) -> tuple[Arc, ...]:
     if entries is None:
         return ()
-    if not _is_list(entries):
+    if not is_list(entries):
         raise InputError(f"{key!r} must be a list of arcs, such as [[cause, effect]].")
     return tuple(dict.fromkeys(_arc(entry, key) for entry in entries))
 
@@ -127,7 +144,7 @@ def _arc(entry: Any, key: str) -> Arc:
         ends = entry.replace("-->", "->").replace("→", "->").split("->")
     elif isinstance(entry, Mapping) and set(entry) == {"from", "to"}:
         ends = [entry["from"], entry["to"]]
-    elif _is_list(entry) and not isinstance(entry, set | frozenset):
+    elif is_list(entry) and not isinstance(entry, set | frozenset):
         ends = list(entry)
     if len(ends) != 2:
         raise InputError(
@@ -143,12 +160,12 @@ def _arc(entry: Any, key: str) -> Arc:
 def _tiers(entries: Any) -> tuple[tuple[str, ...], ...]:
     if entries is None:
         return ()
-    if not _is_list(entries) or isinstance(entries, set | frozenset):
+    if not is_list(entries) or isinstance(entries, set | frozenset):
         raise InputError("'tiers' must be a list of lists, the earliest first: [[a, b], [c]].")
     tiers = []
     tier_of: dict[str, int] = {}
     for tier, entry in enumerate(entries, 1):
-        names = [_name(name, "tiers") for name in (entry if _is_list(entry) else [entry])]
+        names = [_name(name, "tiers") for name in (entry if is_list(entry) else [entry])]
         for name in names:
             if tier_of.setdefault(name, tier) != tier:
                 raise _contradiction(f"{name!r} is in tier {tier_of[name]} and in tier {tier}")
@@ -193,11 +210,5 @@ def _unknown(name: str, names: Sequence[str], columns: Iterable[ColumnRecord]) -
                 f"The knowledge names {name!r}, but that column was {record.note}. "
                 "Remove it from the knowledge."
             )
-    hint = _suggestion(name, names) or f" The variables are {reprlib.repr(list(names))}."
+    hint = suggestion(name, names) or f" The variables are {reprlib.repr(list(names))}."
     return InputError(f"The knowledge names {name!r}, which is not a variable of the table.{hint}")
-
-
-def _suggestion(word: str, choices: Iterable[str]) -> str:
-    folded = {choice.casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(word.casefold(), folded, n=1)
-    return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""

@@ -12,8 +12,8 @@ from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph
 from confoundry.methods.protocol import Method, Task
 
-# These spend their time in kernels that release the GIL. The baselines hold it, and redirect the
-# output of the whole process, so they cannot share one.
+# These spend their time in kernels that release the GIL. The baselines hold it, so threads would
+# only make them take turns.
 THREADED_METHODS = ("latent", "triangle", "dag")
 # Worker processes take seconds to start, which only this much work repays.
 SECONDS_WORTH_PROCESSES = 12.0
@@ -31,6 +31,7 @@ def resampled_graphs(
 ) -> Iterator[CausalGraph | None]:
     """The graph of each resample, or None where it did not finish.
 
+    The task's rows must be independent ones, as `independent_rows` gives them.
     `deadline` is a value of `time.time()`, the one clock that all processes share.
     """
     task = replace(task, jobs=1, progress=None)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -10,14 +10,17 @@ from typing import Any
 
 import pandas as pd
 
-from confoundry.data.bins import DEFAULT_BINS
-from confoundry.data.encoding.cleaning import clean
+from confoundry.data.constraints import Constraints
+from confoundry.data.declarations import Declarations, Kind
+from confoundry.data.encoding.cleaning import Cleaned, clean
+from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.knowledge import Knowledge
+from confoundry.data.rows import independent_rows
 from confoundry.errors import InputError
 from confoundry.learning.progress import counted, fit_progress
 from confoundry.learning.result import Result, Training
 from confoundry.learning.stability import measure_stability
-from confoundry.methods.protocol import Method, Task
+from confoundry.methods.protocol import Fit, Method, Task
 from confoundry.methods.registry import make_method
 
 MAX_RESAMPLES = 100_000
@@ -30,10 +33,13 @@ def learn(
     *,
     seed: int = 0,
     knowledge: Knowledge | Mapping[str, Any] | str | os.PathLike[str] | None = None,
+    columns: Mapping[str, Any] | None = None,
+    missing: Any = None,
+    variables: Collection[str] = (),
     bootstrap: int = 0,
     time_limit: float | None = None,
     jobs: int | None = None,
-    bins: int = DEFAULT_BINS,
+    bins: int | None = None,
     progress: bool | None = None,
     **settings: Any,
 ) -> Result:
@@ -44,11 +50,20 @@ def learn(
     frame
         A DataFrame with one row an observation, or the path of a file for `read_table`.
     method
-        "latent", "triangle", "dag", "fci" or "miic".
+        "latent", "triangle", "dag", "fci", "miic", "pc" or "ges".
     seed
         Fixes the search and the resamples.
     knowledge
         Forbidden arcs, required arcs and time tiers: a `Knowledge`, a dict or a YAML file's path.
+        It may also hold `columns` and `missing`.
+    columns
+        The kind of any column: "category", "ordinal" (or its labels as a list, lowest first),
+        "number", "ignore", "count", "weight", "subject", "condition" or "intervened".
+    missing
+        Codes for a missing value: a list for all columns, such as `[-99]`, or a dict by column.
+        An empty list says that there are none.
+    variables
+        Columns that stay variables even if others define them, as those in the knowledge do.
     bootstrap
         The number of resamples from which each edge and confounder gets its frequency.
     time_limit
@@ -56,7 +71,7 @@ def learn(
     jobs
         The number of cores to use; all by default. It does not change the result.
     bins
-        The number of quantile bins for a continuous column.
+        Cut each numeric column into so many quantile bins. By default numbers stay numbers.
     progress
         Whether to show progress bars; by default on a terminal and in a notebook.
     **settings
@@ -80,11 +95,12 @@ def learn(
         raise InputError(f"The time limit must be a number of seconds above 0, not {time_limit!r}.")
     learner = make_method(method, **settings)
     knowledge = _as_knowledge(knowledge)
+    known = knowledge or Knowledge()
+    declared = known.declarations | Declarations.of(columns, missing)
     frame, source, notes = _as_frame(frame)
-    cleaned = clean(frame, bins)
-    table = cleaned.table
-    constraints = knowledge.resolve(table.names, cleaned.columns) if knowledge else None
-    task = Task(table, constraints, seed, jobs, time_limit)
+    cleaned = clean(frame, bins, declared, (*known.variables, *map(str, variables)))
+    table, row_notes = independent_rows(cleaned.table, seed)
+    task = Task(table, _constraints(known, cleaned), seed, jobs, time_limit)
 
     learner.prepare()
     started = time.time()
@@ -96,16 +112,30 @@ def learn(
         settings=asdict(learner),  # type: ignore[call-overload]
         seed=seed,
         rows=table.n_rows,
-        columns=cleaned.columns,
+        columns=_as_learnt(cleaned.columns, fit),
         knowledge=knowledge,
-        notes=notes + fit.notes,
+        notes=notes + row_notes + fit.notes,
         cut_short=fit.cut_short,
         # A lazy copy, which the caller's later edits do not reach.
-        training=Training(frame.copy(deep=False), table, source),
+        training=Training(frame.copy(deep=False), cleaned.table, source),
     )
     return (
         _bootstrapped(result, learner, task, bootstrap, started, progress) if bootstrap else result
     )
+
+
+def _constraints(knowledge: Knowledge, cleaned: Cleaned) -> Constraints | None:
+    if knowledge.variables or any(column.kind is Kind.CONDITION for column in cleaned.columns):
+        return knowledge.resolve(cleaned.table.names, cleaned.columns)
+    return None
+
+
+def _as_learnt(columns: tuple[ColumnRecord, ...], fit: Fit) -> tuple[ColumnRecord, ...]:
+    learnt = {
+        column.name: column.as_learnt(variable in fit.quantities, fit.error_rates.get(variable))
+        for variable, column in enumerate(column for column in columns if column.kept)
+    }
+    return tuple(learnt.get(column.name, column) for column in columns)
 
 
 def _bootstrapped(

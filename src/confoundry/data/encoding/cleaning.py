@@ -1,23 +1,26 @@
-"""From a user's DataFrame to a table of discrete variables."""
+"""From a user's DataFrame to a table of variables, and from new rows to the same variables."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from confoundry.data.bins import DEFAULT_BINS, bin_of
-from confoundry.data.encoding.column_kinds import MAX_CATEGORIES, choose_coding
-from confoundry.data.encoding.columns import ColumnRecord, Treatment
+from confoundry.data.bins import bin_of
+from confoundry.data.declarations import DESIGN_KINDS, Declarations, Kind, suggestion
+from confoundry.data.encoding.coding import finite
+from confoundry.data.encoding.columns import Column, ColumnRecord, Treatment
+from confoundry.data.encoding.design import with_design
+from confoundry.data.encoding.identifiers import MAX_CATEGORIES
+from confoundry.data.encoding.source import Source, named_columns
 from confoundry.data.encoding.spellings import fold, state_key
-from confoundry.data.encoding.values import Values, declared_marks
-from confoundry.data.limits import check_size
+from confoundry.data.encoding.values import Values
 from confoundry.data.quantities import spell
 from confoundry.data.table import MISSING, Table
-from confoundry.data.text import tidy
+from confoundry.data.text import DECLARABLE_MARKS, tidy
 from confoundry.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -25,21 +28,33 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class Cleaned:
-    """The variables, and a record for every column of the frame, kept or not."""
+    """The variables, and a record for every column of the frame, in its order.
+
+    After those comes a record for each variable that was made of indicator columns.
+    """
 
     table: Table
     columns: tuple[ColumnRecord, ...]
 
 
-def clean(frame: pd.DataFrame, bins: int = DEFAULT_BINS) -> Cleaned:
-    """Encode the columns that are variables and leave out the others. No row is dropped.
+def clean(
+    frame: pd.DataFrame,
+    bins: int | None = None,
+    declared: Declarations | None = None,
+    variables: Collection[str] = (),
+) -> Cleaned:
+    """Encode the columns that are variables, and read or leave out the others.
 
     Parameters
     ----------
     frame
-        One row an observation. It is not changed, and its index is ignored.
+        It is not changed, and its index is ignored.
     bins
-        The number of quantile bins for a continuous column.
+        The number of quantile bins for a numeric column. Without it, numbers stay numbers.
+    declared
+        The user's word on the columns.
+    variables
+        Names that stay variables even if other columns define them.
 
     Examples
     --------
@@ -50,91 +65,103 @@ def clean(frame: pd.DataFrame, bins: int = DEFAULT_BINS) -> Cleaned:
     >>> cleaned.columns[1].note
     "left out: its only value is 'Lyon'"
     """
-    if not isinstance(bins, int | np.integer) or not 2 <= bins <= MAX_CATEGORIES:
+    if bins is not None and not (isinstance(bins, int | np.integer) and 1 < bins <= MAX_CATEGORIES):
         raise InputError(f"bins must be a whole number from 2 to {MAX_CATEGORIES}, not {bins!r}.")
-    columns = _named_columns(frame)
-    if frame.empty:
-        raise InputError("The table is empty. It needs named columns and a row an observation.")
-    codes = np.empty((len(columns), len(frame)), np.int16)
-    records, n_kept = [], 0
-    for name, column in columns.items():
-        records.append(_clean_column(name, column, int(bins), codes[n_kept]))
-        n_kept += records[-1].kept
-    if not n_kept:
-        reasons = "; ".join(f"{record.name!r} was {record.note}" for record in records[:5])
-        raise InputError(f"No column of the table is a variable: {reasons}.")
-    return Cleaned(_table(records, codes[:n_kept]), tuple(records))
+    source = Source.of(frame, declared or Declarations(), variables, bins and int(bins))
+    columns = {name: source.code(name) for name in source.cells}
+    _check_declared(source.declared, columns)
+    done = [_with_blanks_counted(column) for column in columns.values()]
+    records = tuple(column.record for column in done)
+    if not any(record.kept for record in records):
+        reasons = "; ".join(f"{record.name!r}: {record.note}" for record in records[:5])
+        raise InputError(f"No column of the table is a variable. {reasons}.")
+    return Cleaned(with_design(_table(done), source.cells, records), records)
 
 
-def encode_like(frame: pd.DataFrame, columns: Iterable[ColumnRecord]) -> Table:
-    """Encode new rows as `clean` encoded the old ones, one row out for each row in.
+def encode_like(
+    frame: pd.DataFrame, columns: Iterable[ColumnRecord], *, row_for_row: bool = False
+) -> Table:
+    """Encode new rows as `clean` encoded the old ones.
 
     A value that fits none of a variable's states counts as missing, and is logged as a warning.
+    With `row_for_row`, no column of counts, weights, subjects or interventions is read.
     """
-    given = {tidy(name): column for name, column in _named_columns(frame).items()}
-    kept = [record for record in columns if record.kept]
-    codes = np.empty((len(kept), len(frame)), np.int16)
-    for variable, record in enumerate(kept):
-        if tidy(record.name) not in given:
+    records = list(columns)
+    given = {tidy(name): column for name, column in named_columns(frame).items()}
+    cells = {r.name: given[tidy(r.name)] for r in records if tidy(r.name) in given}
+    encoded = {record.name: _column_like(record, cells) for record in records if record.kept}
+    table = _table(list(encoded.values()))
+    return table if row_for_row else with_design(table, cells, records)
+
+
+def _check_declared(declared: Declarations, names: Collection[str]) -> None:
+    known = set(map(tidy, names))
+    for name in (*declared.kinds, *declared.missing):
+        if name is not None and name not in known:
+            raise InputError(f"The table has no column {name!r}.{suggestion(name, names)}")
+    for kind in DESIGN_KINDS:
+        if len(named := [name for name, other in declared.kinds.items() if other is kind]) > 1:
             raise InputError(
-                f"The rows have no column {record.name!r}. Add it, blank if it is unknown."
+                f"Both {named[0]!r} and {named[1]!r} are of the kind {kind}. A table has one such "
+                "column: choose one, or combine them."
             )
-        values = Values.of(given[tidy(record.name)], declared=record.labels)
-        states = _states_like(values, record)
-        if n_unknown := values.counts[states == MISSING].sum():
-            logger.warning(
-                "Column %r: %d values fit no state and count as missing.", record.name, n_unknown
-            )
-        codes[variable] = values.spread(states)
-    return _table(kept, codes)
 
 
-def _named_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The table must be a pandas DataFrame, not {type(frame).__name__}.")
-    check_size(*frame.shape)
-    names = [
-        " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
-        for name in frame.columns.tolist()
-    ]
-    seen: dict[str, int] = {}
-    for place, name in enumerate(names, 1):
-        if (first := seen.setdefault(tidy(name), place)) != place:
-            raise InputError(
-                f"Duplicate column name: columns {first} and {place} are both called {name!r}. "
-                "Rename or remove one."
-            )
-    return {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}
+def _with_blanks_counted(column: Column) -> Column:
+    if not (n_missing := int(np.count_nonzero(column.codes == MISSING))):
+        return column
+    remark = f"{n_missing:,} of {len(column.codes):,} values missing"
+    return replace(column, record=column.record.remarked(remark, n_missing=n_missing))
 
 
-def _clean_column(name: str, column: pd.Series, bins: int, out: NDArray[np.int16]) -> ColumnRecord:
-    values = Values.of(column, declared=declared_marks(column))
-    coding = choose_coding(name, values, bins)
-    note, n_missing = coding.note, len(column) - int(values.counts.sum())
-    if coding.labels:
-        out[:] = values.spread(coding.states)
-        n_missing += int(values.counts[coding.states == MISSING].sum())
-        if n_missing:
-            note += f"; {n_missing:,} of {len(column):,} values missing"
-    return ColumnRecord(
-        name, coding.treatment, note, coding.labels, coding.cuts, coding.notation, n_missing
-    )
+def _column_like(record: ColumnRecord, cells: Mapping[str, pd.Series]) -> Column:
+    if record.name not in cells:
+        raise InputError(
+            f"The rows have no column {record.name!r}. Add it, blank if it is unknown."
+        )
+    values = Values.of(cells[record.name])
+    values = values.without(record.missing).without_labels(DECLARABLE_MARKS - {*record.labels})
+    numbers = None
+    if record.treatment is Treatment.CATEGORIES:
+        values, states = _states_like(values, record)
+    else:
+        assert record.notation is not None
+        read = values.read(record.notation)
+        states = bin_of(read, record.cuts)
+        if record.treatment is Treatment.NUMBERS:
+            numbers = values.spread_numbers(finite(read))
+    codes = values.spread(states)
+    if n_unknown := values.n_filled - np.count_nonzero(codes != MISSING):
+        logger.warning(
+            "Column %r: %d values fit no state and count as missing.", record.name, n_unknown
+        )
+    return Column(record, codes, numbers)
 
 
-def _states_like(values: Values, record: ColumnRecord) -> NDArray[np.intp]:
-    labels = values.labels
-    if record.notation is not None:
+def _states_like(values: Values, record: ColumnRecord) -> tuple[Values, NDArray[np.intp]]:
+    if record.notation is None or values.quantities is not None:
+        values = values.as_labels()
+        labels = values.labels
+    else:
         numbers = values.read(record.notation)
-        if record.treatment is Treatment.BINS:
-            return bin_of(numbers, record.cuts)
         labels = ["" if np.isnan(value) else spell(value, record.notation) for value in numbers]
-    elif values.quantities is not None:
-        labels = [spell(value, values.notation) for value in values.quantities]
     cased = {folded for folded, count in Counter(map(fold, record.labels)).items() if count > 1}
     state_of = {state_key(label, cased): state for state, label in enumerate(record.labels)}
-    return np.array([state_of.get(state_key(label, cased), MISSING) for label in labels], np.intp)
+    states = [state_of.get(state_key(label, cased), MISSING) for label in labels]
+    return values, np.array(states, np.intp)
 
 
-def _table(records: list[ColumnRecord], codes: NDArray[np.int16]) -> Table:
-    kept = [record for record in records if record.kept]
-    return Table(tuple(r.name for r in kept), tuple(r.labels for r in kept), codes)
+def _table(columns: Sequence[Column]) -> Table:
+    kept = [column for column in columns if column.record.kept]
+    records = [column.record for column in kept]
+    return Table(
+        tuple(record.name for record in records),
+        tuple(record.labels for record in records),
+        np.stack([column.codes for column in kept]),
+        numbers={v: column.numbers for v, column in enumerate(kept) if column.numbers is not None},
+        scales={v: scale for v, r in enumerate(records) if (scale := r.scale) is not None},
+        # "Does not apply" has no place in the order.
+        ordinal=frozenset(
+            v for v, r in enumerate(records) if r.kind is Kind.ORDINAL and not r.skip
+        ),
+    )

@@ -1,82 +1,132 @@
-"""A column reduced to its distinct values, so that no later step walks over the rows."""
+"""A column reduced to its distinct values, so that no later step walks over rows of text."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from confoundry.data.quantities import Notation, read_quantities, seconds
+from confoundry.data.encoding.spellings import fold
+from confoundry.data.quantities import Notation, read_quantities, seconds, spell
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import DECLARABLE_MARKS, MISSING_MARKS, tidy
+
+_PROBE_ROWS = 4 * MAX_STATES
 
 
 @dataclass(frozen=True, eq=False)
 class Values:
-    """The distinct values that are not missing, and how often each occurs.
+    """Tidied text (`labels`) or, if the column's type says so, `quantities`, with their counts.
 
-    They are tidied text (`labels`) or, if the column's type is numeric or a time, `quantities`.
-    Row r holds value `places[rows[r]]`, which is -1 where it is missing.
+    Row r holds value `rows[r]`, which is -1 where it is missing. A column of many different
+    quantities has no `rows`: each row is a value of its own, NaN where it is missing.
     """
 
-    rows: NDArray[np.integer]
-    places: NDArray[np.intp]
+    rows: NDArray[np.integer] | None
     counts: NDArray[np.intp]
     labels: list[str]
     quantities: NDArray[np.float64] | None = None
     notation: Notation = Notation.POINT
 
     @classmethod
-    def of(cls, column: pd.Series, declared: Collection[str]) -> "Values":
-        """`declared` holds labels that stand even if they look like a missing value."""
+    def of(cls, column: pd.Series) -> "Values":
+        """`NA` is still a label here."""
+        if _varies_widely(column) and (typed := _typed_quantities(column.array)) is not None:
+            return cls(None, np.empty(0, np.intp), [], *typed)
         rows, distinct = _factorise(column)
         counts = np.bincount(np.add(rows, 1, dtype=np.intp), minlength=len(distinct) + 1)[1:]
-        present = counts > 0
-        labels: list[str] = []
-        quantities, notation = None, Notation.POINT
-        if distinct.dtype.kind == "M":
-            quantities, notation = seconds(pd.DatetimeIndex(distinct))[present], Notation.DAY_FIRST
-        elif distinct.dtype.kind == "m":
-            quantities = pd.TimedeltaIndex(distinct).total_seconds().to_numpy()[present]
-        elif distinct.dtype.kind in "iuf" and (numbers := _exact_floats(distinct)) is not None:
-            quantities = numbers[present]
-        else:
-            labels = [tidy(str(item)) for item in distinct.tolist()]
-            present &= np.array(
-                [label.lower() not in MISSING_MARKS or label in declared for label in labels], bool
-            )
-            labels = [label for label, keep in zip(labels, present, strict=True) if keep]
-        places = np.full(len(distinct) + 1, MISSING)
-        places[:-1][present] = np.arange(np.count_nonzero(present))
-        return cls(rows, places, counts[present], labels, quantities, notation)
+        if (typed := _typed_quantities(distinct)) is not None:
+            return cls(rows, counts, [], *typed)._only((counts > 0) & ~np.isnan(typed[0]))
+        labels = [tidy(str(item)) for item in distinct.tolist()]
+        real = [label.lower() not in MISSING_MARKS or label in DECLARABLE_MARKS for label in labels]
+        return cls(rows, counts, labels)._only((counts > 0) & np.array(real, bool))
+
+    def without(self, codes: Collection[str]) -> "Values":
+        """With blanks in place of these codes, however the column spells them."""
+        if not codes:
+            return self
+        if self.quantities is None:
+            folded = set(map(fold, codes))
+            return self._only(np.array([fold(label) not in folded for label in self.labels], bool))
+        coded = np.isin(self.quantities, read_quantities(list(codes), self.notation))
+        if self.rows is None:
+            return replace(self, quantities=np.where(coded, np.nan, self.quantities))
+        return self._only(~coded)
+
+    def without_labels(self, labels: Collection[str]) -> "Values":
+        if self.quantities is not None:
+            return self
+        return self._only(np.array([label not in labels for label in self.labels], bool))
+
+    def as_labels(self) -> "Values":
+        if self.quantities is None:
+            return self
+        rows, counts, distinct = self.rows, self.counts, self.quantities
+        if rows is None:
+            rows, distinct = pd.factorize(distinct)
+            counts = np.bincount(rows + 1, minlength=len(distinct) + 1)[1:]
+        return Values(rows, counts, [spell(value, self.notation) for value in distinct.tolist()])
+
+    @property
+    def n_filled(self) -> int:
+        if self.rows is None:
+            return int(np.count_nonzero(~np.isnan(self.read(self.notation))))
+        return int(self.counts.sum())
 
     def read(self, notation: Notation) -> NDArray[np.float64]:
         if self.quantities is not None:
             return self.quantities
         return read_quantities(self.labels, notation)
 
+    def tally(self, numbers: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.number]]:
+        """The distinct numbers in order and the rows with each, given the number of every value."""
+        valid = ~np.isnan(numbers)
+        if self.rows is None:
+            return np.unique(numbers if valid.all() else numbers[valid], return_counts=True)
+        levels, level_of = np.unique(numbers[valid], return_inverse=True)
+        return levels, np.bincount(level_of, self.counts[valid])
+
     def spread(self, states: NDArray[np.integer]) -> NDArray[np.int16]:
         """The state of every row, given the state of every value."""
-        return np.append(states, MISSING).astype(np.int16)[self.places].take(self.rows)
+        narrow = states.astype(np.int16)
+        return narrow if self.rows is None else np.append(narrow, np.int16(MISSING))[self.rows]
+
+    def spread_numbers(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+        return numbers if self.rows is None else np.append(numbers, np.nan)[self.rows]
+
+    def _only(self, kept: NDArray[np.bool_]) -> "Values":
+        if kept.all() or self.rows is None:
+            return self
+        places = np.append(np.where(kept, np.cumsum(kept) - 1, MISSING), MISSING)
+        labels = [label for label, keep in zip(self.labels, kept, strict=False) if keep]
+        quantities = None if self.quantities is None else self.quantities[kept]
+        return Values(places[self.rows], self.counts[kept], labels, quantities, self.notation)
 
 
-def declared_marks(column: pd.Series) -> list[str]:
-    """The categories of a categorical that would otherwise be taken for missing values."""
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        return []
-    categories = column.dtype.categories
-    return categories[categories.isin(DECLARABLE_MARKS)].tolist()
+def _varies_widely(column: pd.Series) -> bool:
+    """Whether hashing the column would cost more than it saves."""
+    if len(column) <= MAX_STATES or column.dtype.kind not in "iufmM":
+        return False
+    probe = column.iloc[:: max(1, len(column) // _PROBE_ROWS)]
+    return len(_factorise(probe)[1]) > MAX_STATES
 
 
-def _exact_floats(distinct: Any) -> NDArray[np.float64] | None:
-    """None for whole numbers so large that floats would merge neighbours."""
-    numbers = np.asarray(distinct)
-    if numbers.dtype.kind == "f" and numbers.itemsize < 8 and len(numbers) <= MAX_STATES:
-        numbers = numbers.astype(str)  # widened directly, 0.1 would grow digits
-    floats = numbers.astype(np.float64)
-    return None if numbers.dtype.kind in "iu" and np.abs(floats).max(initial=0) >= 1e15 else floats
+def _typed_quantities(array: Any) -> tuple[NDArray[np.float64], Notation] | None:
+    kind = array.dtype.kind
+    if kind == "M":
+        return seconds(pd.DatetimeIndex(array)), Notation.DAY_FIRST
+    if kind == "m":
+        return pd.TimedeltaIndex(array).total_seconds().to_numpy(), Notation.POINT
+    if kind not in "iuf":
+        return None
+    if kind == "f" and array.dtype.itemsize < 8 and len(array) <= MAX_STATES:
+        # Widened directly, 0.1 would grow digits.
+        return np.asarray(array).astype(str).astype(np.float64), Notation.POINT
+    numbers = array.to_numpy(np.float64, na_value=np.nan, copy=True)
+    # Floats would merge neighbours among whole numbers so large.
+    return None if kind != "f" and (np.abs(numbers) >= 1e15).any() else (numbers, Notation.POINT)
 
 
 def _factorise(column: pd.Series) -> tuple[NDArray[np.integer], Any]:
@@ -85,5 +135,10 @@ def _factorise(column: pd.Series) -> tuple[NDArray[np.integer], Any]:
         return array.codes, array.categories
     if column.dtype.kind == "O" and pd.api.types.infer_dtype(column) != "string":
         # Lists cannot be hashed, and True would stand for 1 or 1 for True, whichever came first.
-        array = column.astype(object).map(str, na_action="ignore").array
+        array = column.astype(object).map(_cell_text, na_action="ignore").array
     return array.factorize()
+
+
+def _cell_text(cell: object) -> str:
+    """A number that was not typed as text has one spelling."""
+    return spell(cell, Notation.POINT) if isinstance(cell, float) else str(cell)
