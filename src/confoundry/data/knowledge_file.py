@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from confoundry.data.limits import MAX_KNOWLEDGE_MB, check_file
-from confoundry.data.text import encoding_of
+from confoundry.data.text import read_text
 from confoundry.errors import InputError
 
 _NOTHING = ("", "~", "null", "Null", "NULL")
@@ -31,7 +31,7 @@ def read_yaml(path: Path) -> Any:
     """The file's content, with None for a key that has no value."""
     try:
         check_file(path, MAX_KNOWLEDGE_MB)
-        content = yaml.load(path.read_text(encoding_of(path)).expandtabs(), _TextLoader)
+        content = yaml.load(read_text(path).expandtabs(), _TextLoader)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:

@@ -23,6 +23,11 @@ def check_size(n_rows: int, n_columns: int) -> None:
             raise InputError(f"The table has more than {limit:,} {unit}, the limit. {remedy}.")
 
 
+def most_rows(n_columns: int) -> int:
+    """How many rows a table of this width may have, so that a reader can stop there."""
+    return min(MAX_ROWS, MAX_CELLS // max(1, n_columns))
+
+
 def check_file(path: Path, max_mb: int) -> None:
     """Refuse a file that is absent or too large, without reading it."""
     if not path.exists():

@@ -1,16 +1,15 @@
 """Text as people save and type it: its encoding, its stray spaces, its ways to say "no value"."""
 
+import io
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from confoundry.errors import InputError
 
-# In order of preference. Left to rank all code pages, the library misjudges short tables.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
-# Other scripts decode as Windows-1252 too, into what the library measures as mess. Finnish is
-# somewhat messy as well, so it takes a great deal, or far more than as Cyrillic.
-_CYRILLIC = "cp1251"
-_NONSENSE, _MESS_RATIO, _MESS_MARGIN = 1.5, 20, 0.13
+# Left to choose among all code pages, every detector misreads Western files with few accents.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 _SPREADSHEET_ERRORS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?")
 MISSING_MARKS = frozenset(
@@ -19,8 +18,8 @@ MISSING_MARKS = frozenset(
 # These are also real answers (North America, not applicable), if a categorical declares them.
 DECLARABLE_MARKS = frozenset(("NA", "Na", "na", "N/A", "n/a"))
 
-# Byte-order marks, zero-width spaces, direction marks and the end-of-file mark of DOS.
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+# Byte-order marks, zero-width spaces, direction marks, padding and the end-of-file mark of DOS.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\0\x1a"))
 
 # What a word processor or an East Asian keyboard puts in place of plain characters.
 _LOOKALIKES = {
@@ -29,26 +28,30 @@ _LOOKALIKES = {
 }
 
 
-def encoding_of(path: Path) -> str:
-    from charset_normalizer import from_path
+@contextmanager
+def decoding(content: bytes, path: Path) -> Iterator[io.TextIOWrapper]:
+    """The bytes of a file as a stream of text, which a large table can be parsed from."""
+    import chardet
 
-    # With these thresholds the library drops no code page as messy, and stops at no language.
-    fits = from_path(
-        path,
-        cp_isolation=[*ENCODINGS, _CYRILLIC],
-        threshold=10,
-        language_threshold=2,
-        preemptive_behaviour=False,
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
     )
-    mess = {name: fit.chaos for fit in fits for name in fit.could_be_from_charset}
-    encoding = next((name for name in ENCODINGS if name in mess), None)
-    most = min(_NONSENSE, _MESS_RATIO * mess.get(_CYRILLIC, _NONSENSE) + _MESS_MARGIN)
-    if encoding is None or (encoding == "cp1252" and mess[encoding] > most):
+    refusal = f"{path} is not text in UTF-8, UTF-16 or Windows-1252"
+    if found["encoding"] is None:
+        kind = f"{path.suffix} file".lstrip()
         raise InputError(
-            f"{path} does not look like text in UTF-8, UTF-16 or Windows-1252. Its encoding may be "
-            "Windows-1251, GBK, Shift-JIS or the like. Save it as UTF-8."
+            f"{refusal}: it is a {kind} of binary data ({found['mime_type']}), or text in an "
+            "encoding such as Shift-JIS. Save it as UTF-8 text."
         )
-    return encoding
+    try:
+        yield io.TextIOWrapper(io.BytesIO(content), found["encoding"])
+    except UnicodeError as error:
+        raise InputError(f"{refusal} ({error}). Save it as UTF-8 text.") from error
+
+
+def read_text(path: Path) -> str:
+    with decoding(path.read_bytes(), path) as text:
+        return text.read().strip("\ufeff\x1a")
 
 
 def tidy(text: str) -> str:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confoundry.data.quantities import is_number, number
+from confoundry.data.reading.columns import typed_column
 from confoundry.data.reading.grid import Grid
 from confoundry.data.text import MISSING_MARKS
 from confoundry.errors import InputError
@@ -35,14 +36,14 @@ def extract_table(grid: Grid, source: str) -> tuple[pd.DataFrame, tuple[str, ...
         ("describing the columns", _subheaders),
     ):
         skipped[reason] = find(grid, header, rows)
-        rows = rows[~np.isin(rows, skipped[reason])]
+        rows = np.delete(rows, rows.searchsorted(skipped[reason]))
     if not len(rows):
         raise InputError(f"The table in {source} is empty: there are no rows under the header.")
     _check_header(grid, header, rows, len(skipped["repeating the header"]), source)
     names, notes = _name_columns(grid, header, rows, source)
-    frame = pd.DataFrame({c: grid.columns[c].take(rows) for c in names}, copy=False)
-    frame.columns = pd.Index(list(names.values()))
     told = [_skip_note(grid, found, reason) for reason, found in skipped.items() if len(found)]
+    frame = pd.DataFrame({c: typed_column(grid.pop(c, rows)) for c in names}, copy=False)
+    frame.columns = pd.Index(list(names.values()))
     return frame, (*told, *notes)
 
 
@@ -61,17 +62,18 @@ def _is_comment(grid: Grid, row: int, width: int) -> bool:
     return bool(filled[0] and filled.sum() < width and grid.cell(row, 0).startswith("# "))
 
 
-def _are_words(cells: dict[int, str]) -> bool:
-    return not any(is_number(text) or text.lower() in MISSING_MARKS for text in cells.values())
+def _are_lone_words(grid: Grid, row: int) -> bool:
+    """Whether the row holds only words, each of which occurs nowhere else in its column."""
+    cells = grid.cells(row)
+    if any(is_number(text) or text.lower() in MISSING_MARKS for text in cells.values()):
+        return False
+    return all(grid.count(row, column) == 1 for column in cells)
 
 
 def _reads_like_names(grid: Grid, row: int, rows: NDArray[np.intp]) -> bool:
     """Words that occur nowhere else, although other values in their columns do repeat."""
-    cells = grid.cells(row)
-    if not _are_words(cells):
-        return False
-    repeating = sum(len(grid.columns[c].texts) < len(rows) for c in cells)
-    return repeating >= 2 and all(grid.count(row, column) == 1 for column in cells)
+    repeating = (grid.n_distinct(column) < len(rows) for column in grid.cells(row))
+    return _are_lone_words(grid, row) and sum(repeating) >= 2
 
 
 def _repeated_headers(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -79,15 +81,15 @@ def _repeated_headers(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArra
     found = rows
     columns = list(grid.cells(header))[1:] or [0]  # a byte-order mark may precede the first name
     for column in columns:
-        codes = grid.columns[column].codes
-        found = found[codes[found] == codes[header]]
+        found = found[grid.alike(header, column)[found]]
+        if not len(found):
+            return found
     only_there = all(grid.count(header, column) == len(found) + 1 for column in columns)
     return found if only_there and len(found) < len(rows) / 3 else rows[:0]
 
 
 def _comments(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]:
-    marked = np.asarray(grid.columns[0].texts.str.startswith("# "))
-    found = rows[marked[grid.columns[0].codes[rows]]]
+    found = rows[grid.starts_with("# ", 0)[rows]]
     return found[grid.filled[:, found].sum(axis=0) <= grid.filled[:, header].sum() / 2]
 
 
@@ -116,17 +118,22 @@ def _footer(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]
 def _subheaders(grid: Grid, header: int, rows: NDArray[np.intp]) -> NDArray[np.intp]:
     """Rules, units or a survey's questions, between the header and the data."""
     for at, row in enumerate(rows[:3].tolist()):
-        cells = grid.cells(row)
-        # One observation is hardly the only one of its kind in two columns that have few kinds.
-        plain = [c for c in cells if len(grid.columns[c].texts) - 3 <= len(rows) / 5]
-        over_numbers = [c for c in cells if sum(is_number(grid.cell(r, c)) for r in rows[3:8]) > 2]
-        describes = len(rows) >= 8 and len({*plain, *over_numbers}) >= 2
-        is_rule = all(map(_RULE.fullmatch, cells.values()))
-        is_units = len(rows) >= 8 and set(over_numbers) == set(cells) and _are_words(cells)
-        is_units = is_units and all(grid.count(row, column) == 1 for column in cells)
-        if not (is_rule or is_units or (describes and _reads_like_names(grid, row, rows))):
+        is_rule = all(map(_RULE.fullmatch, grid.cells(row).values()))
+        if not (is_rule or _describes_columns(grid, row, rows)):
             return rows[:at]
     return rows[:3]
+
+
+def _describes_columns(grid: Grid, row: int, rows: NDArray[np.intp]) -> bool:
+    if len(rows) < 8 or not _are_lone_words(grid, row):
+        return False
+    cells = grid.cells(row)
+    over_numbers = {c for c in cells if sum(is_number(grid.cell(r, c)) for r in rows[3:8]) > 2}
+    if over_numbers == set(cells):
+        return True
+    # One observation is hardly the only one of its kind in two columns that have few kinds.
+    plain = {c for c in cells if grid.n_distinct(c) - 3 <= len(rows) / 5}
+    return len(plain | over_numbers) >= 2 and _reads_like_names(grid, row, rows)
 
 
 def _check_header(
@@ -142,8 +149,7 @@ def _check_header(
     like_data = sum(
         grid.count(header, c) > 1 + n_repeats or number(cells[c]) % 1 > 0 for c in cells
     )
-    repeats = len(grid.columns[0].texts) < len(rows)
-    if like_data > len(cells) / 2 and (like_data > 2 or repeats):
+    if like_data > len(cells) / 2 and (like_data > 2 or grid.n_distinct(0) < len(rows)):
         raise InputError(
             f"The table in {source} seems to have no header: the values in row {header + 1} "
             f"({', '.join(texts[:4])[:80]}) look like data. Add a first row of column names."
@@ -154,8 +160,10 @@ def _name_columns(
     grid: Grid, header: int, rows: NDArray[np.intp], source: str
 ) -> tuple[dict[int, str], list[str]]:
     names = grid.cells(header)
-    n_filled = {c: int(filled[rows].sum()) for c, filled in enumerate(grid.filled)}
-    unnamed = [c for c, count in n_filled.items() if count and c not in names]
+    n_filled = {
+        c: int(filled[rows].sum()) for c, filled in enumerate(grid.filled) if c not in names
+    }
+    unnamed = [c for c, count in n_filled.items() if count]
     length = grid.lengths[header] if header < len(grid.lengths) else None
     index_note = "Left out the first column, a saved row index."
     if unnamed == [length] and n_filled[unnamed[0]] > len(rows) / 2 and grid.is_unique(0, rows):

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+import pyarrow as pa
 
 from confoundry.data.limits import MAX_WORKBOOK_MB, check_file, check_size
-from confoundry.data.reading.grid import Cells, Grid
+from confoundry.data.reading.grid import Grid
 from confoundry.data.reading.layout import extract_table
 from confoundry.errors import InputError
 
@@ -70,7 +71,7 @@ def _grid(sheet: "CalamineSheet") -> Grid:
             if left < len(row):
                 row[left] = rows[top][left]
     columns = zip(*rows, strict=True)
-    return Grid.of([Cells.of(pd.Series(map(_text, cells), dtype=str)) for cells in columns])
+    return Grid([pa.chunked_array([list(map(_text, cells))], pa.string()) for cells in columns])
 
 
 def _text(cell: object) -> str:

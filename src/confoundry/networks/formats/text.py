@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from confoundry.data.text import encoding_of
+from confoundry.data import text
 from confoundry.errors import InputError
 
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding_of(path)).strip("\ufeff\x1a")
+        return text.read_text(path)
     except InputError as error:  # its message names the path, which is that of a temporary copy
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252") from error
