@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +9,11 @@ import pytest
 
 import confoundry
 from confoundry import InputError, Result
+from confoundry.data.declarations import Declarations
+from confoundry.data.encoding.cleaning import clean
 from confoundry.graphs.build import from_pag
 from confoundry.graphs.causal import Hidden
+from confoundry.learning.result import Training
 from tests.learning.samples import class_frame, confounded_result, result_for
 
 FORMAT_1 = Path(__file__).with_name("format_1.json")
@@ -23,10 +27,19 @@ def classes():
     return frame, hidden, result_for(frame, hidden=[Hidden((0, 1, 2, 3), states=2, evidence=80.0)])
 
 
+def limited_to(old, new):
+    """`new` without the keys that `old` lacks, at any depth."""
+    if isinstance(old, dict):
+        return {key: limited_to(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [limited_to(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def test_a_stored_file_of_format_1_loads_whole(tmp_path):
     stored = json.loads(FORMAT_1.read_bytes())
     result = confoundry.load(FORMAT_1)
-    assert {key: result.to_dict()[key] for key in stored} == stored
+    assert limited_to(stored, result.to_dict()) == stored
     assert [path.name for path in result.save(tmp_path)][-1] == "report.html"
 
 
@@ -42,7 +55,15 @@ def test_a_file_with_a_graph_alone_loads_and_draws(tmp_path):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"format": 2}, {"bootstrap": {"edges": 1}}, {"columns": [{}]}, {"settings": 3}, {"rows": "x"}],
+    [
+        {"shapes": [{}]},
+        {"fit_check": {}},
+        {"format": 2},
+        {"bootstrap": {"edges": 1}},
+        {"columns": [{}]},
+        {"settings": 3},
+        {"rows": "x"},
+    ],
 )
 def test_a_damaged_result_is_refused(damage):
     with pytest.raises(InputError):
@@ -99,6 +120,53 @@ def test_the_states_of_a_pair_are_said_not_to_be_identifiable(caplog):
     result.posterior()
     assert "L1 are not identifiable" in caplog.text
     assert "not identifiable" in str(result)
+
+
+def test_a_factor_has_one_column_of_scores_beside_the_states_of_others(
+    classes, monkeypatch, tmp_path
+):
+    def first_column(graph, fitted_on, rows):
+        return {0: rows.codes[0] - fitted_on.codes[0].mean()}
+
+    monkeypatch.setattr("confoundry.learning.posterior._factor_scores", first_column)
+    frame = classes[0]
+    result = result_for(frame, hidden=[Hidden((0, 1), continuous=True), Hidden((2, 3), states=2)])
+    posterior = result.posterior(frame[:3])
+    assert posterior.columns.tolist() == [("L1", "score"), ("L2", "0"), ("L2", "1")]
+    yes = frame["W"] == "yes"
+    np.testing.assert_allclose(posterior["L1", "score"], (yes - yes.mean())[:3])
+    result.save(tmp_path)
+    assert pd.read_csv(tmp_path / "posterior.csv").columns[2:].tolist() == [
+        "L1=score",
+        "L2=0",
+        "L2=1",
+    ]
+
+
+def test_a_table_of_counts_gets_one_posterior_for_each_of_its_own_rows(classes, tmp_path):
+    frame, _, result = classes
+    counts = frame[list("WXYZ")].value_counts().reset_index(name="n")
+    cleaned = clean(counts, declared=Declarations.of({"n": "count"}))
+    counted = replace(result, columns=cleaned.columns, training=Training(counts, cleaned.table))
+    np.testing.assert_allclose(
+        np.sort(counted.posterior()), np.sort(result.posterior(counts)), atol=0.01
+    )
+    counted.save(tmp_path)
+    assert len(pd.read_csv(tmp_path / "posterior.csv")) == len(counts)
+
+
+@pytest.mark.parametrize("suffix", ["bif", "net", "xdsl", "bifxml", "dsl"])
+def test_pyagrum_saves_a_network_with_numbers_dates_and_a_factor(suffix, tmp_path):
+    rng = np.random.default_rng(0)
+    factor = rng.normal(size=400)
+    frame = pd.DataFrame({name: factor + rng.normal(size=400) for name in "XYZ"})
+    frame["day"] = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(300, size=400), "D")
+    network = result_for(frame, [(3, 0)], [Hidden((0, 1, 2), continuous=True)]).to_pyagrum()
+    pyagrum.saveBN(network, str(tmp_path / f"learnt.{suffix}"))
+    loaded = pyagrum.loadBN(str(tmp_path / f"learnt.{suffix}"))
+    assert loaded.names() == {"X", "Y", "Z", "day", "L1"}
+    assert loaded.variable("X").labels() == network.variable("X").labels()
+    assert network.variable("X").label(0).startswith("bin1_up_to_minus0p")
 
 
 def chance_of_b_after_setting_a(network):

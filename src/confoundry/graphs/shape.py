@@ -21,6 +21,22 @@ class Form(StrEnum):
     HUMP_SHAPED = "hump-shaped"
     WAVY = "wavy"
 
+    def worded(self, a: str, b: str, sign: Sign | None) -> str:
+        """How the effect b varies with the cause a."""
+        return _WORDS[self].format(a=a, b=b, moves="rises" if sign is Sign.POSITIVE else "falls")
+
+
+_WORDS = {
+    Form.RISING: "{b} rises with {a}",
+    Form.FALLING: "{b} falls as {a} rises",
+    Form.SATURATING: "{b} {moves} as {a} rises, and then levels off",
+    Form.ACCELERATING: "{b} {moves} ever more steeply as {a} rises",
+    Form.S_SHAPED: "{b} {moves} mostly over the middle values of {a}",
+    Form.U_SHAPED: "{b} first falls and then rises as {a} rises",
+    Form.HUMP_SHAPED: "{b} first rises and then falls as {a} rises",
+    Form.WAVY: "{b} goes up and down as {a} rises",
+}
+
 
 @dataclass(frozen=True)
 class Shape:

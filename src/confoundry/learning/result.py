@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,23 +11,29 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from confoundry.data.declarations import Kind
 from confoundry.data.encoding.cleaning import encode_like
+from confoundry.data.rows import independent_rows, without_copies
 from confoundry.data.table import Table
 from confoundry.errors import InputError
+from confoundry.graphs.causal import Pair
 from confoundry.graphs.document import hidden_names
 from confoundry.graphs.exports.dot import to_dot
-from confoundry.graphs.exports.drawing import plan_drawing
 from confoundry.graphs.exports.tetrad import to_tetrad
+from confoundry.graphs.shape import Shape
 from confoundry.learning.outputs.files import write_outputs
+from confoundry.learning.outputs.picture import plan_picture
 from confoundry.learning.outputs.sheets import edge_frame, label_rows
 from confoundry.learning.outputs.summary import summarise
 from confoundry.learning.record import Record
+from confoundry.learning.shapes.arcs import arc_shapes
 
 if TYPE_CHECKING:
     import networkx
     import pyagrum
     from causallearn.graph.GeneralGraph import GeneralGraph
 
+    from confoundry.effects.fit_check import FitCheck
     from confoundry.models.network import Network
 
 logger = logging.getLogger(__name__)
@@ -39,6 +46,11 @@ class Training:
     frame: pd.DataFrame
     table: Table
     source: Path | None = None
+
+    @cached_property
+    def distinct(self) -> Table:
+        """The table without its copied rows."""
+        return without_copies(self.table)[0]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +66,8 @@ class Result(Record):
         What was assumed or skipped on the way, and what was done to each column.
     cut_short
         Whether the time limit stopped the search or the bootstrap.
+    confirmed
+        For each hidden variable, whether it came back on other rows with another seed.
     stability
         The bootstrap's frequencies, or None.
     training
@@ -69,10 +83,26 @@ class Result(Record):
     training: Training | None = None
 
     def __repr__(self) -> str:
-        return summarise(self.to_dict())
+        return summarise(self)
 
     def _repr_svg_(self) -> str:
         return self.to_svg()
+
+    @cached_property
+    def shapes(self) -> Mapping[Pair, Shape]:
+        """The sign and the curve of each arc (cause, effect) that has them."""
+        if self.training is None:
+            return self.stored_shapes
+        return arc_shapes(self.graph, self.training.distinct, self.axes)
+
+    @cached_property
+    def fit_check(self) -> "FitCheck | None":
+        """Which of the independences that the graph implies the data contradict."""
+        if self.training is None:
+            return self.stored_fit_check
+        from confoundry.effects.fit_check import fit_check
+
+        return fit_check(self.graph, self.training.distinct)
 
     def save(self, folder: str | os.PathLike[str]) -> tuple[Path, ...]:
         """Write the files that `confoundry learn` writes, and return their paths.
@@ -87,7 +117,7 @@ class Result(Record):
 
     def edges(self) -> pd.DataFrame:
         """The edges of the PAG, one a row, as in `edges.csv`."""
-        return edge_frame(self.graph, self.stability)
+        return edge_frame(self)
 
     def effect(
         self,
@@ -124,14 +154,14 @@ class Result(Record):
         """The picture. Edges that most resamples lack are grey."""
         from confoundry.graphs.exports.picture import draw
 
-        return draw(plan_drawing(self.graph, faint=self.stability.rare if self.stability else ()))
+        return draw(plan_picture(self))
 
     def to_dot(self) -> str:
         """The picture as Graphviz source."""
-        return to_dot(plan_drawing(self.graph))
+        return to_dot(plan_picture(self))
 
     def to_tetrad(self) -> str:
-        """The PAG in Tetrad's text format. Spaces and `,;()` in a name become underscores."""
+        """The PAG in Tetrad's text format. Spaces and `,;()[]` in a name become underscores."""
         return to_tetrad(self.graph)
 
     def to_dagitty(self) -> str:
@@ -167,23 +197,27 @@ class Result(Record):
     def to_pyagrum(self, frame: pd.DataFrame | None = None) -> "pyagrum.BayesNet":
         """One DAG of the class as a `BayesNet`, with the hidden nodes and fitted tables.
 
+        A numeric variable has its bins for states, and a continuous hidden one gets a few states.
+
         Parameters
         ----------
         frame
             The rows to fit the tables to; by default those that the graph was learnt from.
             A loaded result needs them.
         """
-        from confoundry.networks.agrum import to_pyagrum
+        from confoundry.networks.agrum import to_pyagrum, with_plain_bins
 
         self._require_dag()
-        return to_pyagrum(self._network if frame is None else self._fit(self._encode(frame)))
+        network = self._network if frame is None else self._fit(self._to_fit(self._encode(frame)))
+        binned = [v for v, axis in enumerate(self.axes) if axis.column.cuts]
+        return to_pyagrum(with_plain_bins(network, binned))
 
     def posterior(
         self, frame: pd.DataFrame | None = None, *, fit_on: pd.DataFrame | None = None
     ) -> pd.DataFrame:
-        """Each row's probabilities over the states of each hidden variable.
+        """Each row's probabilities over the states of each hidden variable, or its factor score.
 
-        Logs a warning that names those whose states are not identifiable.
+        Logs a warning that names those that are not identifiable.
 
         Parameters
         ----------
@@ -196,74 +230,94 @@ class Result(Record):
         Returns
         -------
         pandas.DataFrame
-            With the index of `frame`, and columns (hidden variable, state).
+            With the index of `frame`, and columns (hidden variable, state). A continuous variable
+            has the one column "score".
 
         Examples
         --------
         >>> result.posterior(frame)["L1"].idxmax(axis="columns")  # doctest: +SKIP
         """
         self._require_dag()
-        if frame is None:
-            frame, table = self._own_rows().frame, self._own_rows().table
-        else:
-            table = self._encode(frame)
+        given = frame
+        frame = self._own_rows().frame if frame is None else frame
+        rows = self._row_for_row(given)
         if not self.graph.hidden:
             columns = pd.MultiIndex.from_tuples([], names=["hidden", "state"])
             return pd.DataFrame(index=frame.index, columns=columns, dtype=float)
-        network = self._network_for(table, fit_on)
-        names = zip(hidden_names(self.graph), self.identifiable, strict=True)
-        if unsure := [name for name, identifiable in names if not identifiable]:
-            logger.warning(
-                "The states of %s are not identifiable: other probabilities may fit as well.",
-                ", ".join(unsure),
-            )
-        return self._posterior(network, table).set_axis(frame.index)
+        if fit_on is None and self.training is not None:
+            posterior = self._posterior(rows)
+        else:
+            posterior = self._posterior(rows, self._fitting_rows(frame, fit_on))
+        self._warn_unidentifiable()
+        return posterior.set_axis(frame.index)
 
-    def _posterior(self, network: "Network", table: Table) -> pd.DataFrame:
-        from confoundry.models.posterior import hidden_posteriors
+    def _posterior(self, rows: Table, other: Table | None = None) -> pd.DataFrame:
+        """Under a fit to the `other` rows, or else to its own."""
+        from confoundry.learning.posterior import posterior_frame
 
-        labels = network.labels[table.n_variables :]
-        parts = zip(
-            hidden_names(self.graph), labels, hidden_posteriors(network, table), strict=True
+        if other is None:
+            return posterior_frame(self.graph, self._own_table, lambda: self._network, rows)
+        return posterior_frame(self.graph, other, lambda: self._fit(other), rows)
+
+    def _warn_unidentifiable(self) -> None:
+        named = list(
+            zip(hidden_names(self.graph), self.graph.hidden, self.identifiable, strict=True)
         )
-        frames = {name: pd.DataFrame(rows, columns=list(states)) for name, states, rows in parts}
-        return pd.concat(frames, axis="columns", names=["hidden", "state"])
+        for continuous, parts in ((False, "states"), (True, "loadings")):
+            if unsure := [n for n, h, known in named if h.continuous == continuous and not known]:
+                logger.warning(
+                    "The %s of %s are not identifiable: others may fit as well.",
+                    parts,
+                    ", ".join(unsure),
+                )
 
     def _labelled_posterior(self) -> pd.DataFrame | None:
         if self.training is None or self.graph.arcs is None or not self.graph.hidden:
             return None
         try:
-            posterior = self._posterior(self._network, self.training.table)
+            posterior = self._posterior(self._row_for_row(None))
         except InputError as error:  # the graph is worth saving without it
             logger.warning("posterior.csv is not written: %s", error)
             return None
         return label_rows(posterior, self.training.frame, self.columns)
 
-    def _network_for(self, table: Table, fit_on: pd.DataFrame | None) -> "Network":
-        if fit_on is not None:
-            return self._fit(self._encode(fit_on))
-        if self.training is not None:
-            return self._network
-        if table.n_rows < (self.rows or 0):
+    def _fitting_rows(self, frame: pd.DataFrame, fit_on: pd.DataFrame | None) -> Table:
+        table = self._encode(frame if fit_on is None else fit_on)
+        if fit_on is None and table.n_rows < (self.rows or 0):
             raise InputError(
                 f"A loaded result holds no tables, and these {table.n_rows:,} rows are fewer than "
                 f"the {self.rows:,} that it was learnt from. Pass those as fit_on."
             )
-        return self._fit(table)
+        return self._to_fit(table)
+
+    @cached_property
+    def _own_table(self) -> Table:
+        return self._to_fit(self._own_rows().table)
 
     @cached_property
     def _network(self) -> "Network":
-        return self._fit(self._own_rows().table)
+        return self._fit(self._own_table)
+
+    def _to_fit(self, table: Table) -> Table:
+        return independent_rows(table, self.seed or 0)[0]
 
     def _fit(self, table: Table) -> "Network":
         from confoundry.models.fitting import fit_network
 
         return fit_network(self.graph, table, seed=self.seed or 0)
 
-    def _encode(self, frame: pd.DataFrame) -> Table:
+    def _row_for_row(self, frame: pd.DataFrame | None) -> Table:
+        """One row for each of the frame's, or of its own, even where a column counts them."""
+        if frame is not None:
+            return self._encode(frame, row_for_row=True)
+        if any(column.kind is Kind.COUNT for column in self.columns):
+            return self._row_for_row(self._own_rows().frame)
+        return self._own_rows().table
+
+    def _encode(self, frame: pd.DataFrame, row_for_row: bool = False) -> Table:
         if not self.columns:
             raise InputError("This graph was not learnt from a table, so it knows no states.")
-        return encode_like(frame, self.columns)
+        return encode_like(frame, self.columns, row_for_row=row_for_row)
 
     def _own_rows(self) -> Training:
         if self.training is None:

@@ -19,11 +19,10 @@ def write_outputs(
     """Write every output, and return the paths."""
     from confoundry.learning.outputs.page import render_page  # Jinja and Graphviz load only to save
 
-    document = record.to_dict()
-    page = render_page(document, svg, has_posterior=posterior is not None)
+    page = render_page(record, svg, has_posterior=posterior is not None)
     files: dict[str, Content] = {
-        "graph.json": _as_json(document),
-        "edges.csv": partial(write_sheet, edge_frame(record.graph, record.stability)),
+        "graph.json": _as_json(record.to_dict()),
+        "edges.csv": partial(write_sheet, edge_frame(record)),
         "graph.svg": svg,
         "report.html": page,
     }

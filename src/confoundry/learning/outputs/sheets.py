@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from confoundry.data.encoding.columns import ColumnRecord, Treatment
-from confoundry.graphs.causal import CausalGraph
+from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.graphs.exports.edges import list_edges
 from confoundry.graphs.exports.meanings import EdgeMeanings
 from confoundry.graphs.marks import MARK_NAMES
-from confoundry.learning.stability import Stability
+from confoundry.learning.record import Record
 from confoundry.spreadsheet import as_text
 
 EDGE_COLUMNS: dict[str, Any] = {
@@ -25,28 +24,39 @@ EDGE_COLUMNS: dict[str, Any] = {
     "frequency": "float",
     "frequency_same_marks": "float",
     "meaning": "str",
+    "arc_margin": "float",
+    "direction_margin": "float",
+    "sign": "str",
+    "shape": "str",
+    "trend": "str",
 }
 DECIMALS = 4
 
 
-def edge_frame(graph: CausalGraph, stability: Stability | None) -> pd.DataFrame:
+def edge_frame(record: Record) -> pd.DataFrame:
     """One row for each edge of the PAG."""
-    names, meanings = graph.variables, EdgeMeanings(graph)
-    rows = [
-        (
-            names[edge.source],
-            names[edge.target],
-            MARK_NAMES[edge.at_source],
-            MARK_NAMES[edge.at_target],
-            edge.kind.name,
-            edge.direct,
-            edge.undecided,
-            stability.edges.get(edge.pair) if stability else None,
-            stability.marks.get(edge.pair) if stability else None,
-            meanings.of(edge),
-        )
-        for edge in list_edges(graph)
-    ]
+    graph, stability = record.graph, record.stability
+    names, meanings, rows = graph.variables, EdgeMeanings(graph), []
+    for edge in list_edges(graph):
+        arc = edge.source, edge.target
+        row = {
+            "from": names[edge.source],
+            "to": names[edge.target],
+            "mark_from": MARK_NAMES[edge.at_source],
+            "mark_to": MARK_NAMES[edge.at_target],
+            "kind": edge.kind.name,
+            "direct": edge.direct,
+            "undecided": edge.undecided,
+            "frequency": stability.edges.get(edge.pair) if stability else None,
+            "frequency_same_marks": stability.marks.get(edge.pair) if stability else None,
+            "meaning": meanings.of(edge),
+        }
+        if edge.margins:
+            row |= {"arc_margin": edge.margins.arc, "direction_margin": edge.margins.direction}
+        if shape := record.shapes.get(arc):
+            sign = shape.sign.value if shape.sign else None
+            row |= {"sign": sign, "shape": shape.form.value, "trend": record.trend(arc)}
+        rows.append(row)
     return pd.DataFrame(rows, columns=list(EDGE_COLUMNS)).astype(EDGE_COLUMNS)
 
 
@@ -58,7 +68,7 @@ def label_rows(
     labels = {
         column.name: frame.iloc[:, place].astype("str").reset_index(drop=True)
         for place, column in enumerate(columns)
-        if column.treatment is Treatment.IDENTIFIER
+        if column.identifies
     }
     numbers = pd.Series(range(1, len(frame) + 1), name="row")
     return pd.concat([numbers, pd.DataFrame(labels), flat], axis="columns")

@@ -1,37 +1,41 @@
-"""A learnt graph in a few lines, from the content of its `graph.json`."""
+"""A learnt graph in a few lines."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from confoundry.data.encoding.columns import ColumnRecord
+from confoundry.data.encoding.readings import reading_lines
 from confoundry.escaping import one_line
-from confoundry.graphs.document import from_document
-from confoundry.graphs.exports.edges import close_calls
+from confoundry.graphs.exports.edges import Edge, close_calls, list_edges
+from confoundry.learning.outputs.claims import Claim, list_claims
+from confoundry.learning.record import Record
 
 MAX_LINES = 10
 MAX_NAMES = 8
-MODERATE_NATS, STRONG_NATS = 3, 10
 
 
-def summarise(document: Mapping[str, Any]) -> str:
+def summarise(record: Record) -> str:
     """The text that the terminal shows."""
-    lines = [headline(document)]
-    if document["cut_short"]:
+    graph, edges = record.graph, list_edges(record.graph)
+    names = graph.variables
+    lines = [headline(record, edges)]
+    if record.cut_short:
         lines.append("Cut short by the time limit: this is the best that was found by then.")
-    graph = from_document(document)
-    close = [f"{graph.variables[a]} and {graph.variables[b]}" for a, b in close_calls(graph)]
+    close = [f"{names[a]} and {names[b]}" for a, b in close_calls(graph)]
     if len(close) < len(graph.undecided):
         lines.append("An edge with a circle (o-> or o-o) may be an arc or a hidden cause.")
-    # The list may be cut, so those that changed most come first: left out, then binned.
-    columns = sorted(
-        map(ColumnRecord.from_dict, document["columns"]),
-        key=lambda column: (column.kept, not column.cuts),
-    )
+    wrong = sorted(record.columns, key=lambda column: -(column.error_rate or 0))
     sections = {
-        "Hidden confounders": [_describe(hidden, document) for hidden in document["hidden"]],
+        "Hidden confounders": [_describe(claim) for claim in list_claims(record)],
         "Undecided between an arc and a confounder": close,
-        "Columns": [f"{column.name}: {column.note}" for column in columns if column.changed],
-        "Notes": document["notes"],
+        "Linked, but the direction barely wins": [
+            f"from {names[edge.source]} to {names[edge.target]}"
+            for edge in edges
+            if edge.direction_barely_wins
+        ],
+        "Columns, as they were read": reading_lines(record.columns),
+        "Wrong cells, as estimated": [
+            f"{column.name}: {column.error_rate:.1%}" for column in wrong if column.error_rate
+        ],
+        "Notes": list(record.notes),
     }
     for title, entries in sections.items():
         if entries:
@@ -41,53 +45,45 @@ def summarise(document: Mapping[str, Any]) -> str:
     return "\n".join(map(one_line, lines))
 
 
-def headline(document: Mapping[str, Any]) -> str:
-    """One sentence with the counts."""
-    found = (
-        f"{counted(len(document['pag']), 'edge')} and "
-        f"{counted(len(document['hidden']), 'hidden confounder')} among "
-        f"{counted(len(document['variables']), 'variable')}"
+def headline(record: Record, edges: Sequence[Edge]) -> str:
+    """The counts, in a sentence or two."""
+    text = (
+        f"{counted(len(edges), 'edge')} and "
+        f"{counted(len(record.graph.hidden), 'hidden confounder')} among "
+        f"{counted(len(record.graph.variables), 'variable')}"
     )
-    if document["rows"] is None:
-        return f"{found}."
-    rows = counted(document["rows"], "row")
-    return f"{found}, learnt from {rows} by the method {document['method']}."
+    if record.rows is not None:
+        text += f", learnt from {counted(record.rows, 'row')} by the method {record.method}"
+    if implied := sum(edge.direct is False for edge in edges):
+        text += f". Hidden variables account for {implied:,} of the edges"
+    return f"{text}."
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def strength(evidence: float) -> str:
-    """A word for this many nats of evidence."""
-    if evidence > STRONG_NATS:
-        return "strong"
-    return "moderate" if evidence >= MODERATE_NATS else "weak"
-
-
-def parents_of(hidden: Mapping[str, Any], document: Mapping[str, Any]) -> list[str]:
-    """A hidden variable's parents, with a caution on each whose arc could as well be reversed."""
-    return [
-        parent
-        if [parent, hidden["name"], "tail", "arrow"] in document["cpdag"]
-        else f"{parent} (or the reverse)"
-        for parent in hidden["parents"]
-    ]
-
-
-def _describe(hidden: Mapping[str, Any], document: Mapping[str, Any]) -> str:
-    facts = []
-    if hidden["evidence"] is not None:
-        facts.append(f"evidence {hidden['evidence']:.1f} nats, {strength(hidden['evidence'])}")
-    if hidden["frequency"] is not None:
-        facts.append(f"in {hidden['frequency']:.0%} of resamples")
-    if hidden["states"] is not None:
-        facts.append(counted(hidden["states"], "state"))
-    if document["arcs"] is not None and hidden["identifiable"] is False:
-        facts.append("states not identifiable")
-    if hidden["parents"]:
-        facts.append(f"caused by {_some(parents_of(hidden, document))}")
-    text = f"{hidden['name']} -> {_some(hidden['children'])}"
+def _describe(claim: Claim) -> str:
+    hidden, facts = claim.hidden, []
+    if hidden.evidence is not None:
+        facts.append(f"evidence {hidden.evidence:,.1f} nats, {claim.verdict}")
+    elif claim.verdict:
+        facts.append(claim.verdict)
+    if claim.frequency is not None:
+        facts.append(f"in {claim.frequency:.0%} of resamples")
+    if hidden.continuous:
+        facts.append("continuous")
+    elif hidden.states is not None:
+        facts.append(counted(hidden.states, "state"))
+    if claim.identifiable is False:
+        facts.append(f"{'loadings' if hidden.continuous else 'states'} not identifiable")
+    if claim.path:
+        facts.append(f"beside the path {' -> '.join(claim.path)}")
+    if claim.correlated:
+        facts.append(f"correlated with {_some(claim.correlated)}")
+    if claim.parents:
+        facts.append(f"caused by {_some(claim.parents)}")
+    text = f"{claim.name} -> {_some(list(claim.children))}"
     return f"{text} ({'; '.join(facts)})" if facts else text
 
 

@@ -1,0 +1,1 @@
+"""The sign and the shape of each arc, from the rows."""
