@@ -82,7 +82,7 @@ def test_binary_and_ordinal_variables_are_worded_by_their_states(noise):
     result = result_for(frame, [(0, 1), (1, 2)])
     assert result.edges()["trend"].tolist() == [
         "size is higher where sex is male than where it is female.",
-        "The share with ill = yes falls as size rises.",
+        "The share with ill = yes falls as size grows.",
     ]
     assert ">(male)<" in result.to_svg() and "(yes)" not in result.to_svg()
     np.testing.assert_allclose(result.shapes[1, 2].y, [0.84, 0.5, 0.16], atol=0.03)

@@ -28,13 +28,13 @@ class Form(StrEnum):
 
 _WORDS = {
     Form.RISING: "{b} rises with {a}",
-    Form.FALLING: "{b} falls as {a} rises",
-    Form.SATURATING: "{b} {moves} as {a} rises, and then levels off",
-    Form.ACCELERATING: "{b} {moves} ever more steeply as {a} rises",
+    Form.FALLING: "{b} falls as {a} grows",
+    Form.SATURATING: "{b} {moves} as {a} grows, and then levels off",
+    Form.ACCELERATING: "{b} {moves} ever more steeply as {a} grows",
     Form.S_SHAPED: "{b} {moves} mostly over the middle values of {a}",
-    Form.U_SHAPED: "{b} first falls and then rises as {a} rises",
-    Form.HUMP_SHAPED: "{b} first rises and then falls as {a} rises",
-    Form.WAVY: "{b} goes up and down as {a} rises",
+    Form.U_SHAPED: "{b} first falls and then rises as {a} grows",
+    Form.HUMP_SHAPED: "{b} first rises and then falls as {a} grows",
+    Form.WAVY: "{b} goes up and down as {a} grows",
 }
 
 

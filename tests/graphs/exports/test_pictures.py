@@ -132,7 +132,7 @@ def test_factors_show_their_loadings_and_no_direction_between_them():
     assert set(texts(to_svg(graph))) == {*"UVWXYZ", "L1", "L2", "L3", "0.80", "\u22120.46", "0.70"}
 
 
-@pytest.mark.parametrize("size", [3, 800])
+@pytest.mark.parametrize("size", [3, 1001])
 def test_a_shape_is_a_badge_on_its_own_arc(size):
     graph = from_dag(map(str, range(size)), [(0, 1), (1, 2)])
     shapes = {(1, 2): Shape(Sign.NEGATIVE, Form.SATURATING, (), (), ())}
@@ -146,7 +146,7 @@ def test_a_shape_is_a_badge_on_its_own_arc(size):
 
 
 @pytest.mark.parametrize(
-    ("size", "seed"), [(1, 0), *((30, seed) for seed in range(6)), (500, 0), (720, 0)]
+    ("size", "seed"), [(1, 0), *((30, seed) for seed in range(6)), (500, 0), (1001, 0)]
 )
 def test_each_name_lies_in_its_own_box_and_boxes_do_not_overlap(size, seed, capfd):
     rng = random.Random(seed)

@@ -1,15 +1,18 @@
 """The small plates on a picture's edges, which hold a sign, a sketch of a curve or a loading."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
+from itertools import pairwise, product
 
 from confoundry.graphs.exports.drawing import Badge
+from confoundry.graphs.exports.layout import MAX_LAYERED_EDGES
 from confoundry.graphs.shape import Form
 
 HEIGHT = 13
 _LETTER_WIDTH, _SKETCH_WIDTH = 5.6, 12
 # Places along an edge, in order of preference.
-_SHARES = (0.5, 0.38, 0.62, 0.26, 0.74, 0.15, 0.85)
+_SHARES = (0.55, 0.45, 0.65, 0.35, 0.75, 0.25, 0.85, 0.15)
 _CELL = 4  # points
 # Around the origin, and rising where they have a sign. In SVG, y points down.
 _SKETCHES = {
@@ -22,24 +25,40 @@ _SKETCHES = {
 }
 
 Point = complex
+Box = tuple[Point, Point]  # the centre and the size
+Cell = tuple[int, int]
 
 
-class BadgePlacer:
-    """Puts each badge as near the middle of its edge as the earlier ones allow."""
+def place_badges(
+    badges: Mapping[int, Badge], splines: Mapping[int, Sequence[Point]], boxes: Iterable[Box]
+) -> dict[int, Point]:
+    """A centre for each edge's badge, as clear as it can be of boxes, badges and other edges.
 
-    def __init__(self) -> None:
-        self._taken: set[tuple[int, int]] = set()
+    An edge is given by the control points of its cubic Bézier spline.
+    """
+    traces = {edge: _trace(spline) for edge, spline in splines.items()}
+    crossing: defaultdict[Cell, set[int]] = defaultdict(set)
+    for edge, points in traces.items() if len(traces) <= MAX_LAYERED_EDGES else ():
+        for cell in _cells_along(points):
+            crossing[cell].add(edge)
+    taken = {cell for box in boxes for cell in _cells_under(box)}
+    centres = {}
+    # Short edges have the least choice.
+    for edge in sorted(badges.keys() & traces.keys(), key=lambda edge: _length(traces[edge])):
+        options = []
+        for share in _SHARES:
+            centre = _along(traces[edge], share)
+            cells = _cells_under((centre, complex(_width(badges[edge]), HEIGHT)))
+            others = set().union(*(crossing[cell] for cell in cells & crossing.keys())) - {edge}
+            options.append(((len(cells & taken), len(others)), centre, cells))
+            if options[-1][0] == (0, 0):
+                break
+        _, centres[edge], cells = min(options, key=lambda option: option[0])
+        taken |= cells
+    return centres
 
-    def place(self, badge: Badge, colour: str, spline: Sequence[Point]) -> str:
-        """The badge's SVG, on the cubic Bézier spline with these control points."""
-        width, points = _width(badge), _trace(spline)
-        choices = [_along(points, share) for share in _SHARES]
-        centre = next((c for c in choices if self._taken.isdisjoint(_cells(c, width))), choices[0])
-        self._taken.update(_cells(centre, width))
-        return badge_svg(badge, colour, centre.real, centre.imag)
 
-
-def badge_svg(badge: Badge, colour: str, x: float, y: float) -> str:
+def badge_svg(badge: Badge, colour: str, centre: Point) -> str:
     """A `<g>` element centred on the point."""
     width = _width(badge)
     parts = [
@@ -58,7 +77,8 @@ def badge_svg(badge: Badge, colour: str, x: float, y: float) -> str:
             f'<path d="{_SKETCHES[badge.form]}" fill="none" stroke="{colour}" stroke-width="1.3" '
             f'transform="translate({4 if badge.text else 0}) scale(1 {-1 if badge.falls else 1})"/>'
         )
-    return f'<g class="badge" transform="translate({x:.1f} {y:.1f})">{"".join(parts)}</g>'
+    move = f"translate({centre.real:.1f} {centre.imag:.1f})"
+    return f'<g class="badge" transform="{move}">{"".join(parts)}</g>'
 
 
 def _width(badge: Badge) -> float:
@@ -75,17 +95,30 @@ def _trace(spline: Sequence[Point]) -> list[Point]:
     return points
 
 
+def _length(points: Sequence[Point]) -> float:
+    return sum(abs(b - a) for a, b in pairwise(points))
+
+
 def _along(points: Sequence[Point], share: float) -> Point:
-    steps = [b - a for a, b in zip(points, points[1:], strict=False)]  # noqa: RUF007
-    left = share * sum(map(abs, steps))
-    for start, step in zip(points, steps, strict=False):
-        if left < abs(step):
-            return start + step * left / abs(step)
-        left -= abs(step)
+    left = share * _length(points)
+    for a, b in pairwise(points):
+        if left < abs(b - a):
+            return a + (b - a) * left / abs(b - a)
+        left -= abs(b - a)
     return points[-1]
 
 
-def _cells(centre: Point, width: float) -> list[tuple[int, int]]:
-    xs = range(round((centre.real - width / 2) / _CELL), round((centre.real + width / 2) / _CELL))
-    ys = range(round((centre.imag - HEIGHT / 2) / _CELL), round((centre.imag + HEIGHT / 2) / _CELL))
-    return [(x, y) for x in xs for y in ys]
+def _cell(point: Point) -> Cell:
+    return round(point.real / _CELL), round(point.imag / _CELL)
+
+
+def _cells_along(points: Sequence[Point]) -> Iterator[Cell]:
+    for a, b in pairwise(points):
+        steps = int(abs(b - a) / _CELL) + 1
+        yield from (_cell(a + (b - a) * step / steps) for step in range(steps))
+
+
+def _cells_under(box: Box) -> set[Cell]:
+    centre, corner = box[0], box[1] / 2
+    (left, top), (right, bottom) = _cell(centre - corner), _cell(centre + corner)
+    return set(product(range(left, right + 1), range(top, bottom + 1)))

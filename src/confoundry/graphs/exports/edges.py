@@ -76,8 +76,12 @@ class Edge:
     @property
     def direction_barely_wins(self) -> bool:
         """Whether it has an arrowhead that a model nearly as good would turn."""
-        margin = self.margins.direction if self.margins else None
-        return self.at_target == ARROW and margin is not None and margin < MODERATE_NATS
+        return self.at_target == ARROW and _barely_wins(self.margins)
+
+
+def _barely_wins(margins: Margins | None) -> bool:
+    margin = margins.direction if margins else None
+    return margin is not None and margin < MODERATE_NATS
 
 
 def ordered(pair: Pair) -> Pair:
@@ -129,9 +133,9 @@ def correlated_factors(graph: CausalGraph) -> set[Pair]:
 
 
 def reversible_parents(graph: CausalGraph) -> set[Pair]:
-    """The arcs into hidden variables that the data fit as well when they are turned."""
+    """The arcs into hidden variables that the data fit about as well when they are turned."""
     inward = [(a, b) for a, b in hidden_arcs(graph) if b >= len(graph.variables)]
     if not inward:
         return set()
     cpdag = cpdag_of(graph)
-    return {arc for arc in inward if cpdag[arc] != ARROW}
+    return {arc for arc in inward if cpdag[arc] != ARROW or _barely_wins(graph.margins.get(arc))}

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pygraphviz
+from numpy.typing import NDArray
 
 from confoundry.graphs.exports.drawing import Drawing, node_attributes
 
@@ -11,15 +13,16 @@ POINTS_PER_INCH = 72
 # Layers read best, but the time to arrange them climbs steeply with the number of edges.
 MAX_LAYERED_EDGES = 450
 # Springs, and pushing their boxes apart, take time that grows with the square of the nodes.
-MAX_SPRUNG_NODES = 700
+MAX_SPRUNG_NODES = 1000
 # In points. A wider picture is also tried from left to right, since pages scroll downwards.
 PAGE_WIDTH = 1100
 # Fitting many parts into each other's gaps takes far longer than laying them out.
 MAX_TIGHTLY_PACKED = 250
-GRID_GAP = 36
+GRID_GAP = 60
+_PULLS = np.geomspace(100, 1, 40).astype(int)  # fewer in each round, so that the detail comes last
 
 _LAYERS_DOWN = {"nodesep": 0.25, "ranksep": 0.65, "nslimit": 5, "mclimit": 0.5}
-_LAYERS_ACROSS = _LAYERS_DOWN | {"rankdir": "LR", "nodesep": 0.14, "ranksep": 0.9}
+_LAYERS_ACROSS = _LAYERS_DOWN | {"rankdir": "LR", "nodesep": 0.14, "ranksep": 1.3}
 _SPRINGS = {
     "mode": "sgd",
     "maxiter": 15,
@@ -70,34 +73,33 @@ def _arranged(
 
 
 def _on_a_grid(drawing: Drawing, sizes: Sequence[Size]) -> pygraphviz.AGraph:
-    """Columns of equal length, filled in the order of a depth-first walk, down and up in turn."""
-    width, height = (max(side) + GRID_GAP for side in zip(*sizes, strict=True))
-    n_rows = math.ceil(math.sqrt(len(sizes) * width / height))
+    cell, rng = np.max(sizes, axis=0) + GRID_GAP, np.random.default_rng(0)
+    places = (_grid_places(drawing, rng) + 0.5) * cell
+    # Out of line, so that the edges along a row or a column do not hide each other.
+    places += rng.uniform(0, 0.75 * GRID_GAP, places.shape)
     shapes = _shapes(drawing, sizes)
-    for place, node in enumerate(_walk(drawing)):
-        column, row = divmod(place, n_rows)
-        row = row if column % 2 else n_rows - 1 - row
-        # Staggered, so that an edge along a column does not run through the boxes between.
-        x = (column + 0.5) * width + GRID_GAP / 3 * (row % 3 - 1)
-        shapes.get_node(node).attr["pos"] = f"{x},{(row + 0.5) * height}"
+    for node, (x, y) in enumerate(places.tolist()):
+        shapes.get_node(node).attr["pos"] = f"{x:.1f},{y:.1f}"
     shapes.graph_attr.update(outputorder="edgesfirst")
     shapes.layout("nop")
     return shapes
 
 
-def _walk(drawing: Drawing) -> list[int]:
-    """Every node, most of them right after a neighbour. Those without an edge come last."""
-    neighbours: list[list[int]] = [[] for _ in drawing.names]
-    for stroke in drawing.strokes:
-        neighbours[stroke.source].append(stroke.target)
-        neighbours[stroke.target].append(stroke.source)
-    order: dict[int, None] = {}
-    waiting = sorted(range(len(neighbours)), key=lambda node: (bool(neighbours[node]), -node))
-    while waiting:
-        if (node := waiting.pop()) not in order:
-            order[node] = None
-            waiting += sorted(neighbours[node], key=lambda other: -len(neighbours[other]))
-    return list(order)
+def _grid_places(drawing: Drawing, rng: np.random.Generator) -> NDArray[np.float64]:
+    """A cell for each node: in turn, pull nodes to their neighbours and sort them back apart."""
+    nodes = np.arange(len(drawing.names))
+    sources = np.array([stroke.source for stroke in drawing.strokes], int)
+    targets = np.array([stroke.target for stroke in drawing.strokes], int)
+    pulled, pulling = np.r_[nodes, sources, targets], np.r_[nodes, targets, sources]
+    counts, side = np.bincount(pulled), math.ceil(math.sqrt(len(nodes)))
+    x, y = rng.random((2, len(nodes)))
+    for steps in _PULLS:
+        for _ in range(steps):
+            x, y = (np.bincount(pulled, place[pulling]) / counts for place in (x, y))
+        order = np.lexsort((y, x.argsort(kind="stable").argsort() // side))
+        x[order], y[order] = np.divmod(nodes, side)
+        x, y = y, x  # rows and columns take turns
+    return np.column_stack([x, y])
 
 
 def _size(shapes: pygraphviz.AGraph) -> Size:

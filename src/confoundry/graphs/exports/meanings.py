@@ -43,9 +43,10 @@ class EdgeMeanings:
         return " ".join(sentences)
 
     def path_beside(self, index: int) -> list[str]:
-        """A causal path between two observed children of a hidden variable, if there is one."""
+        """An indirect causal path between two observed children of a hidden variable, if any."""
         children = [v for v in self._graph.hidden[index].children if v < self._n_observed]
-        return next(filter(None, (self._path(a, b) for a, b in permutations(children, 2))), [])
+        paths = (self._path(a, b) for a, b in permutations(children, 2))
+        return next((path for path in paths if len(path) > 2), [])
 
     def _implied(self, edge: Edge, causes: str) -> str:
         a, b = self._names[edge.source], self._names[edge.target]

@@ -6,12 +6,12 @@ read as markup, and the layout does not depend on the fonts of the machine or wa
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from confoundry.graphs.causal import CausalGraph, Pair
-from confoundry.graphs.exports.badges import BadgePlacer
-from confoundry.graphs.exports.drawing import INK, Drawing, plan_drawing
+from confoundry.graphs.exports.badges import Box, badge_svg, place_badges
+from confoundry.graphs.exports.drawing import INK, Drawing, Stroke, plan_drawing
 from confoundry.graphs.exports.labels import Label
 from confoundry.graphs.exports.layout import Size, lay_out
 
@@ -33,25 +33,42 @@ def draw(drawing: Drawing) -> str:
     """Lay a drawing out, and return its `<svg>` element."""
     sizes = [_size(label, node >= drawing.n_observed) for node, label in enumerate(drawing.labels)]
     shapes = lay_out(drawing, sizes)
-    placer, badges = BadgePlacer(), []
+    positions = (shapes.get_node(node).attr["pos"] for node in range(len(sizes)))
+    centres = [_point(position).conjugate() for position in positions]  # in SVG, y points down
+    boxes = [(centre, complex(*size)) for centre, size in zip(centres, sizes, strict=True)]
 
     def name_node(match: re.Match[str]) -> str:
         node = int(match[1])
-        x, y = map(float, shapes.get_node(node).attr["pos"].split(","))
-        return f"{_title(drawing.names[node])}{match[2]}{_text(drawing.labels[node], x, -y)}</g>"
+        text = _text(drawing.labels[node], centres[node].real, centres[node].imag)
+        return f"{_title(drawing.names[node])}{match[2]}{text}</g>"
 
     def explain_edge(match: re.Match[str]) -> str:
-        stroke = drawing.strokes[int(match[1])]
-        if stroke.badge and (spline := _SPLINE.search(match[2])):
-            points = [complex(*map(float, p.split(","))) for p in re.split("[C ]", spline[1])]
-            badge = placer.place(stroke.badge, stroke.colour, points)
-            badges.append(f"<g>{_title(stroke.tooltip)}{badge}</g>\n")
-        return f'<g class="edge">{_title(stroke.tooltip)}{match[2]}</g>'
+        return f'<g class="edge">{_title(drawing.strokes[int(match[1])].tooltip)}{match[2]}</g>'
 
     svg = shapes.draw(format="svg").decode()
-    svg = _EDGE.sub(explain_edge, _NODE.sub(name_node, svg[svg.index("<svg") :]))
-    end = svg.rindex("</g>")  # badges come last, so that no edge crosses one
-    return _NOT_XML.sub("\ufffd", svg[:end] + "".join(badges) + svg[end:])
+    # Badges come last, so that no edge is drawn over one.
+    body, end = svg[svg.index("<svg") :].rsplit("</g>", 1)
+    named = _EDGE.sub(explain_edge, _NODE.sub(name_node, body))
+    return _NOT_XML.sub("\ufffd", f"{named}{_badges(drawing.strokes, boxes, body)}</g>{end}")
+
+
+def _point(text: str) -> complex:
+    return complex(*map(float, text.split(",")))
+
+
+def _badges(strokes: Sequence[Stroke], boxes: Sequence[Box], svg: str) -> str:
+    badges = {edge: stroke.badge for edge, stroke in enumerate(strokes) if stroke.badge}
+    if not badges:
+        return ""
+    splines = {
+        int(edge): [_point(point) for point in re.split("[C ]", path[1])]
+        for edge, markup in _EDGE.findall(svg)
+        if (path := _SPLINE.search(markup))
+    }
+    return "".join(
+        f"<g>{_title(strokes[edge].tooltip)}{badge_svg(badges[edge], strokes[edge].colour, at)}</g>"
+        for edge, at in sorted(place_badges(badges, splines, boxes).items())
+    )
 
 
 def _size(label: Label, hidden: bool) -> Size:

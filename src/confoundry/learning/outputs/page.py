@@ -98,7 +98,9 @@ def _absent_pairs(record: Record) -> list[tuple[str, str, float]]:
 
 def _legend(edges: Sequence[Edge]) -> list[dict[str, Any]]:
     """The kinds of edge that the picture shows."""
-    counts = Counter(edge.kind for edge in edges if not edge.direction_barely_wins)
+    counts = Counter(
+        edge.kind for edge in edges if not (edge.direction_barely_wins or edge.is_close_call)
+    )
     return [
         {
             "marks": [drawing.ARROW_SHAPES[mark] for mark in marks],
@@ -115,7 +117,7 @@ def _badge_legend(record: Record) -> list[dict[str, Any]]:
     counts = Counter((shape.sign, shape.form) for shape in record.shapes.values())
     return [
         {
-            "svg": badge_svg(drawing.Badge.of(sign, form), drawing.INK, 48, 10),
+            "svg": badge_svg(drawing.Badge.of(sign, form), drawing.INK, 48 + 10j),
             "meaning": form.worded("A", "B", sign),
             "count": counts[sign, form],
         }
@@ -133,7 +135,7 @@ def _plots(record: Record, edges: Sequence[Edge]) -> list[dict[str, Any]]:
     return [
         {
             "a": record.graph.variables[a],
-            "b": record.graph.variables[b],
+            "b": record.axes[b].title,
             "trend": record.trend((a, b)),
             "plot": plots.plot(record.shapes[a, b], record.axes[a], record.axes[b]),
         }

@@ -1,6 +1,7 @@
 """What the pictures of a result show: the whole graph, and each hidden variable close up."""
 
 import textwrap
+from dataclasses import replace
 
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.exports.drawing import Drawing, plan_drawing
@@ -21,7 +22,14 @@ def plan_picture(record: Record) -> Drawing:
         for node in signed
         if (state := record.axes[node].high_state)
     }
-    return plan_drawing(record.graph, faint=faint, shapes=record.shapes).captioned(captions)
+    drawing = plan_drawing(record.graph, faint=faint, shapes=record.shapes).captioned(captions)
+    strokes = (
+        replace(stroke, tooltip=f"{stroke.tooltip} {record.trend(arc)}")
+        if (arc := (stroke.source, stroke.target)) in record.shapes
+        else stroke
+        for stroke in drawing.strokes
+    )
+    return replace(drawing, strokes=tuple(strokes))
 
 
 def plan_close_ups(graph: CausalGraph, whole: Drawing) -> list[Drawing]:

@@ -47,10 +47,9 @@ class Axis:
         )
 
     @property
-    def measure(self) -> str:
-        """What a mean of the variable is."""
-        name, labels = self.column.name, self.column.labels
-        return f"the share with {name} = {labels[1]}" if self.is_binary else name
+    def title(self) -> str:
+        """The name and, for a binary variable, the state whose share is its mean."""
+        return self.column.name + (f" = {self.column.labels[1]}" if self.is_binary else "")
 
     def known(self, codes: NDArray[np.int16]) -> NDArray[np.bool_]:
         """The rows in which it has a value. "Does not apply" has no place in an order."""
@@ -76,10 +75,9 @@ class Axis:
 
 def trend(shape: Shape, cause: Axis, effect: Axis) -> str:
     """The shape as a sentence."""
-    a, b, up = cause.column.name, effect.measure, shape.sign is Sign.POSITIVE
+    a, b = cause.column.name, "The share with " * effect.is_binary + effect.title
     if cause.is_binary:
         low, high = cause.column.labels
-        words = f"{b} is {'higher' if up else 'lower'} where {a} is {high} than where it is {low}"
-    else:
-        words = shape.form.worded(a, b, shape.sign)
-    return f"T{words[1:]}." if effect.is_binary else f"{words}."
+        side = "higher" if shape.sign is Sign.POSITIVE else "lower"
+        return f"{b} is {side} where {a} is {high} than where it is {low}."
+    return f"{shape.form.worded(a, b, shape.sign)}."

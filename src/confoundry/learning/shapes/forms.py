@@ -58,6 +58,8 @@ def _turning_form(rises: Floats, falls: Floats) -> Form:
 
 def _bent_form(curve: Curve, direction: int) -> Form | None:
     """Compare the changes over the first, the middle and the last third of the range."""
+    if len(curve.x) < 3:
+        return None
     ends = np.linspace(curve.x[0], curve.x[-1], 4)
     at_ends = np.array([np.interp(ends, curve.x, knot) for knot in np.eye(len(curve.x))]).T
     first, middle, last = direction * np.diff(at_ends, axis=0)
