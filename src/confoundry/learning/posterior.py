@@ -1,34 +1,71 @@
 """What the rows say of the hidden variables: the probabilities of states, and factor scores."""
 
-from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from confoundry.data.rows import independent_rows
 from confoundry.data.table import Table
+from confoundry.graphs.bitsets import members
 from confoundry.graphs.causal import CausalGraph
+from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.document import hidden_names
+from confoundry.models.fitting import fit_network
 from confoundry.models.network import Network
 from confoundry.models.posterior import hidden_posteriors
+from confoundry.models.tables import families_of, hidden_groups
 
-SCORE = "score"
 
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A graph with a DAG, fitted to the table's independent rows as far as it is asked for."""
 
-def posterior_frame(
-    graph: CausalGraph, fitted_on: Table, network: Callable[[], Network], rows: Table
-) -> pd.DataFrame:
-    """Columns (hidden variable, state). `network` is called only if some variable has states."""
-    continuous = [hidden.continuous for hidden in graph.hidden]
-    scores = _factor_scores(graph, fitted_on, rows) if any(continuous) else {}
-    probabilities = [] if all(continuous) else hidden_posteriors(network(), rows)
-    frames = {
-        name: pd.DataFrame({SCORE: scores[index]})
-        if continuous[index]
-        else pd.DataFrame(probabilities[index]).rename(columns=str)
-        for index, name in enumerate(hidden_names(graph))
-    }
-    return pd.concat(frames, axis="columns", names=["hidden", "state"])
+    graph: CausalGraph
+    table: Table
+    seed: int
+
+    @cached_property
+    def network(self) -> Network:
+        """With a table at every node, so that numbers are bins and factors have states."""
+        return fit_network(self.graph, self._independent, self.seed)
+
+    def posterior(self, rows: Table) -> pd.DataFrame:
+        """Columns (hidden variable, state), or (hidden variable, "score") for a factor."""
+        continuous = [hidden.continuous for hidden in self.graph.hidden]
+        scores = _factor_scores(self.graph, self._independent, rows) if any(continuous) else {}
+        probabilities = [] if all(continuous) else hidden_posteriors(self._for_states, rows)
+        frames = {
+            name: pd.DataFrame({"score": scores[index]})
+            if continuous[index]
+            else pd.DataFrame(probabilities[index]).rename(columns=str)
+            for index, name in enumerate(hidden_names(self.graph))
+        }
+        return pd.concat(frames, axis="columns", names=["hidden", "state"])
+
+    @cached_property
+    def _independent(self) -> Table:
+        return independent_rows(self.table, self.seed)[0]
+
+    @cached_property
+    def _for_states(self) -> Network:
+        """Giving factors states is slow, so those that bear on no other's states get just one."""
+        graph, first = self.graph, len(self.graph.variables)
+        parents = parent_sets(first, graph.arcs or (), graph.hidden)
+        apart = {
+            node
+            for group in hidden_groups(families_of(tuple(members(p)) for p in parents), first)
+            if all(graph.hidden[node - first].continuous for node in members(group))
+            for node in members(group)
+        }
+        if not apart:
+            return self.network
+        hidden = [
+            replace(h, states=1) if v in apart else h for v, h in enumerate(graph.hidden, first)
+        ]
+        return fit_network(replace(graph, hidden=tuple(hidden)), self._independent, self.seed)
 
 
 def _factor_scores(

@@ -13,7 +13,7 @@ import pandas as pd
 
 from confoundry.data.declarations import Kind
 from confoundry.data.encoding.cleaning import encode_like
-from confoundry.data.rows import independent_rows, without_copies
+from confoundry.data.rows import without_copies
 from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.graphs.causal import Pair
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from causallearn.graph.GeneralGraph import GeneralGraph
 
     from confoundry.effects.fit_check import FitCheck
-    from confoundry.models.network import Network
+    from confoundry.learning.posterior import FittedModel
 
 logger = logging.getLogger(__name__)
 
@@ -208,9 +208,9 @@ class Result(Record):
         from confoundry.networks.agrum import to_pyagrum, with_plain_bins
 
         self._require_dag()
-        network = self._network if frame is None else self._fit(self._to_fit(self._encode(frame)))
+        model = self._own_model if frame is None else self._model(self._encode(frame))
         binned = [v for v, axis in enumerate(self.axes) if axis.column.cuts]
-        return to_pyagrum(with_plain_bins(network, binned))
+        return to_pyagrum(with_plain_bins(model.network, binned))
 
     def posterior(
         self, frame: pd.DataFrame | None = None, *, fit_on: pd.DataFrame | None = None
@@ -238,26 +238,14 @@ class Result(Record):
         >>> result.posterior(frame)["L1"].idxmax(axis="columns")  # doctest: +SKIP
         """
         self._require_dag()
-        given = frame
+        rows = self._row_for_row(frame)
         frame = self._own_rows().frame if frame is None else frame
-        rows = self._row_for_row(given)
         if not self.graph.hidden:
             columns = pd.MultiIndex.from_tuples([], names=["hidden", "state"])
             return pd.DataFrame(index=frame.index, columns=columns, dtype=float)
-        if fit_on is None and self.training is not None:
-            posterior = self._posterior(rows)
-        else:
-            posterior = self._posterior(rows, self._fitting_rows(frame, fit_on))
+        model = self._model_for(frame, fit_on)
         self._warn_unidentifiable()
-        return posterior.set_axis(frame.index)
-
-    def _posterior(self, rows: Table, other: Table | None = None) -> pd.DataFrame:
-        """Under a fit to the `other` rows, or else to its own."""
-        from confoundry.learning.posterior import posterior_frame
-
-        if other is None:
-            return posterior_frame(self.graph, self._own_table, lambda: self._network, rows)
-        return posterior_frame(self.graph, other, lambda: self._fit(other), rows)
+        return model.posterior(rows).set_axis(frame.index)
 
     def _warn_unidentifiable(self) -> None:
         named = list(
@@ -275,36 +263,33 @@ class Result(Record):
         if self.training is None or self.graph.arcs is None or not self.graph.hidden:
             return None
         try:
-            posterior = self._posterior(self._row_for_row(None))
+            posterior = self._own_model.posterior(self._row_for_row(None))
         except InputError as error:  # the graph is worth saving without it
             logger.warning("posterior.csv is not written: %s", error)
             return None
         return label_rows(posterior, self.training.frame, self.columns)
 
-    def _fitting_rows(self, frame: pd.DataFrame, fit_on: pd.DataFrame | None) -> Table:
-        table = self._encode(frame if fit_on is None else fit_on)
-        if fit_on is None and table.n_rows < (self.rows or 0):
+    def _model_for(self, frame: pd.DataFrame, fit_on: pd.DataFrame | None) -> "FittedModel":
+        if fit_on is not None:
+            return self._model(self._encode(fit_on))
+        if self.training is not None:
+            return self._own_model
+        table = self._encode(frame)
+        if table.n_rows < (self.rows or 0):
             raise InputError(
                 f"A loaded result holds no tables, and these {table.n_rows:,} rows are fewer than "
                 f"the {self.rows:,} that it was learnt from. Pass those as fit_on."
             )
-        return self._to_fit(table)
+        return self._model(table)
 
     @cached_property
-    def _own_table(self) -> Table:
-        return self._to_fit(self._own_rows().table)
+    def _own_model(self) -> "FittedModel":
+        return self._model(self._own_rows().table)
 
-    @cached_property
-    def _network(self) -> "Network":
-        return self._fit(self._own_table)
+    def _model(self, table: Table) -> "FittedModel":
+        from confoundry.learning.posterior import FittedModel
 
-    def _to_fit(self, table: Table) -> Table:
-        return independent_rows(table, self.seed or 0)[0]
-
-    def _fit(self, table: Table) -> "Network":
-        from confoundry.models.fitting import fit_network
-
-        return fit_network(self.graph, table, seed=self.seed or 0)
+        return FittedModel(self.graph, table, self.seed or 0)
 
     def _row_for_row(self, frame: pd.DataFrame | None) -> Table:
         """One row for each of the frame's, or of its own, even where a column counts them."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from confoundry.graphs.dag import topological_order
 from confoundry.models.network import Network
 
 _BIN_WORDS = (
@@ -51,9 +52,10 @@ def to_pyagrum(network: Network) -> Any:
     for node, (name, labels) in enumerate(zip(network.names, network.labels, strict=True)):
         net.add(pyagrum.LabelizedVariable(name, name, list(labels)), node)
     net.beginTopologyTransformation()
-    for child, parents in enumerate(network.parents):
+    # pyAgrum searches a child's descendants for a cycle at each arc. In this order it has none yet.
+    for child in topological_order(network.parent_sets):
         # pyAgrum's first axis runs fastest, so the last parent goes in first.
-        for parent in reversed(parents):
+        for parent in reversed(network.parents[child]):
             net.addArc(parent, child)
     net.endTopologyTransformation()
     for node, table in enumerate(network.tables):

@@ -145,9 +145,7 @@ def test_a_shape_is_a_badge_on_its_own_arc(size):
     assert min(heights["1"], heights["2"]) < y < max(heights["1"], heights["2"])
 
 
-@pytest.mark.parametrize(
-    ("size", "seed"), [(1, 0), *((30, seed) for seed in range(6)), (500, 0), (1001, 0)]
-)
+@pytest.mark.parametrize(("size", "seed"), [(1, 0), (6, 15), (30, 0), (500, 0), (1001, 0)])
 def test_each_name_lies_in_its_own_box_and_boxes_do_not_overlap(size, seed, capfd):
     rng = random.Random(seed)
     arcs = [(rng.randrange(child), child) for child in [*range(1, size)] * 2 if rng.random() < 0.6]
@@ -157,8 +155,8 @@ def test_each_name_lies_in_its_own_box_and_boxes_do_not_overlap(size, seed, capf
         points = node.find("{*}path").get("d")[1:].replace("C", " ").split()
         xs, ys = zip(*(map(float, point.split(",")) for point in points), strict=True)
         text = node.find("{*}text")
-        assert min(xs) < float(text.get("x")) < max(xs)
-        assert min(ys) < float(text.get("y")) < max(ys)
+        assert float(text.get("x")) == pytest.approx((min(xs) + max(xs)) / 2, abs=1)
+        assert float(text.get("y")) == pytest.approx((min(ys) + max(ys)) / 2 + 4, abs=1)
         boxes.append((min(xs), max(xs), min(ys), max(ys)))
     assert len(boxes) == size
     for a, b in itertools.combinations(boxes, 2):
