@@ -1,13 +1,16 @@
 import json
 import logging
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import confoundry
 from confoundry.cli.learn import run
+from confoundry.data.encoding.readings import reading_lines
 from confoundry.errors import InputError
 from confoundry.methods.baselines.miic import Miic
 from tests.learning.samples import chain_frame, confounded_frame
@@ -28,9 +31,24 @@ def test_the_command_writes_what_python_returns(capsys):
     )
     assert json.loads(Path("survey-learnt/graph.json").read_bytes()) == expected.to_dict()
     printed = capsys.readouterr()
-    assert "site: left out" in printed.out
+    assert "--column site=ignore  # left out" in printed.out
     assert "survey-learnt: graph.json, edges.csv, graph.svg, report.html" in printed.out
     assert "bootstrap" in printed.err
+
+
+def test_the_printed_readings_are_options_that_give_the_same_reading():
+    rng = np.random.default_rng(100)
+    frame = chain_frame(["a=b", "it's $HOME", "-x"]).assign(id=np.arange(600) // 2)
+    frame = frame.assign(q=rng.choice([1, 2, 3, -99], 600), size=rng.choice(["S", "M", "n,a"], 600))
+    frame.assign(site_a=frame["q"] == 1, site_b=frame["q"] == 2).to_csv("odd.csv", index=False)
+    common = ["odd.csv", "--method", "dag"]
+    run([*common, "--column", "size=ordinal:S<M", "--missing", 'size="n,a"', "--missing=-7,-8"])
+    first = confoundry.load("odd-learnt").columns
+    assert [record.missing for record in first[4:6]] == [("-7", "-8", "-99"), ("-7", "-8", "n,a")]
+    run([*common, *shlex.split("\n".join(reading_lines(first)), comments=True)])
+    again = confoundry.load("odd-learnt").columns
+    for part in ("kind", "labels", "missing"):
+        assert [getattr(r, part) for r in again] == [getattr(r, part) for r in first]
 
 
 def test_the_folder_is_checked_before_the_table_is_read():
@@ -41,7 +59,12 @@ def test_the_folder_is_checked_before_the_table_is_read():
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [("--set alpha", "KEY=VALUE"), ("--set seed=1", "no setting 'seed'"), ("--jobs 0", "jobs")],
+    [
+        ("--set alpha", "KEY=VALUE"),
+        ("--set seed=1", "no setting 'seed'"),
+        ("--jobs 0", "jobs"),
+        ("--column A", "NAME=KIND"),
+    ],
 )
 def test_a_mistake_is_named_and_leaves_no_folder(arguments, cause):
     with pytest.raises(InputError, match=cause):

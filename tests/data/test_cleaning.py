@@ -70,7 +70,7 @@ def test_categories(values, labels, codes):
         ("n", [f"P{i}" for i in range(20)], "identifier"),
         ("n", [f"P{i}" for i in range(20_000)], "identifier"),
         ("PatientID", draw(0, 10**9, 50), "identifier"),
-        ("household_id", np.arange(900) // 3, "identifier"),
+        ("household_id", np.arange(900) // 3, "design"),
         ("income", draw(0, 10**6, 500), "numbers"),
         ("price index", draw(0, 10**6, 500), "numbers"),
         ("age", np.arange(300) % 100, "categories"),
@@ -89,7 +89,7 @@ def test_categories(values, labels, codes):
 def test_treatments(name, values, treatment):
     record, _ = cleaned(values, name)
     assert record.treatment == treatment
-    assert record.note.startswith("left out") != record.kept
+    assert record.note.startswith("left out") != (record.kept or record.kind == "subject")
 
 
 @pytest.mark.parametrize("bins", [2, 3, 5])
@@ -110,6 +110,7 @@ def test_a_heavy_tie_takes_one_bin_and_leaves_the_others():
         [f"${x:,.2f}" for x in AMOUNTS],
         [f"{x:_.2f} €".replace(".", ",").replace("_", ".") for x in AMOUNTS],
         [f"{x:e}" for x in AMOUNTS],
+        [f"{x} kg/m2" for x in AMOUNTS],
         [f"({-x})" if x < 0 else f"{x} %" for x in AMOUNTS],
         DAYS,
         DAYS.tz_localize("Asia/Tokyo"),
@@ -126,6 +127,7 @@ def test_numbers_and_dates_are_binned_in_their_own_order(values):
     [
         ([f"{a}/{b}/2024" for a in range(1, 7) for b in range(1, 7)], "'1/2/2024' may be 2024-02"),
         ([f"{i * 13:,}".replace(",", ".") for i in range(200)], "may be 1.001 or 1001"),
+        ([f"{i} {unit}" for i in range(60) for unit in ("kg", "lb")], "in kg and in lb"),
         ([*map(str, AMOUNTS), "<0.5"], "holds numbers, but also '<0.5'"),
         ([*DAYS.strftime("%F"), "2024-02-31"], "also '2024-02-31'"),
     ],
@@ -196,7 +198,9 @@ def test_a_damaged_record_is_refused():
 def test_the_states_of_bundled_networks_are_kept(name):
     network = load_network(name)
     columns = zip(network.names, network.labels, strict=True)
-    table = clean(pd.DataFrame({name: np.resize(labels, 200) for name, labels in columns})).table
+    shuffled = np.random.default_rng(0).permutation
+    frame = pd.DataFrame({name: shuffled(np.resize(labels, 200)) for name, labels in columns})
+    table = clean(frame).table
     assert list(map(set, table.labels)) == list(map(set, network.labels))
 
 

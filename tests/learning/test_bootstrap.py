@@ -87,6 +87,12 @@ def learn_with(monkeypatch, fit, **options):
     return confoundry.learn(chain_frame("AB"), jobs=1, **options)
 
 
+def test_the_records_say_what_the_method_decided(monkeypatch):
+    fit = Fit(from_dag("AB", []), quantities=frozenset({1}), error_rates={0: 0.04})
+    columns = learn_with(monkeypatch, lambda self, task: fit).columns
+    assert [(c.kind, c.error_rate) for c in columns] == [("category", 0.04), ("number", None)]
+
+
 def test_the_time_limit_covers_the_bootstrap_and_unfinished_fits_do_not_count(monkeypatch):
     clock = SimpleNamespace(now=0.0, time=lambda: clock.now)
     monkeypatch.setattr(bootstrap, "time", clock)

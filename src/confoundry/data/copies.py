@@ -30,6 +30,7 @@ MIN_DISTINCT = 15  # so many counts share a divisor by chance once in 30,000 tab
 MIN_RARE_REPEATS = 3
 MODEL_MARGIN = 100  # columns that depend on each other repeat more often than independent ones
 MAX_UNEVENNESS = 3
+_FEW, _MAX_TIES = 0.25, 4
 _SLACK = 1.5  # three standard errors of a count's square root
 
 
@@ -94,7 +95,7 @@ def _design(table: Table) -> list[NDArray[np.integer]]:
 
 def _originals(counts: Counts, table: Table, rows: Counts) -> Counts:
     """How many of each distinct row's occurrences are observations. `rows` has one of each."""
-    if counts.max() == 1:
+    if counts.max() == 1 or _plainly_chance(counts, table, rows):
         return counts
     columns = _distinct_columns(table, rows)
     tallies = [np.bincount(column) for column in columns]
@@ -103,18 +104,32 @@ def _originals(counts: Counts, table: Table, rows: Counts) -> Counts:
         log_chances += np.log(np.maximum(tally - 0.5, 0.5) / len(rows)).take(column)
     log_chances = log_chances.round(6)  # sums in another order of columns must tie alike
     rare = log_chances <= np.partition(log_chances, len(rows) // 2)[len(rows) // 2]
-    peaked = (_has_peak(counts) or _has_peak(counts[rare])) and _beat_independence(counts, tallies)
+    peak = max(_peak(counts), _peak(counts[rare]))
+    peaked = peak > 0 and _beat_independence(counts, tallies)
     even = _rare_rows_repeat(counts, rare, log_chances)
     if not (peaked or even):
         return counts
-    has_neighbour = _near_misses(columns)
-    isolated = even and 2 * np.sum(has_neighbour & rare) <= np.sum((counts > 1) & rare)
+    alone = ~_near_misses(columns)
+    isolated = even and 2 * np.sum(rare & ~alone) <= np.sum(rare & (counts > 1))
     if not (peaked or isolated):
         return counts
-    # Chance plays least part among the rarest rows, so they show how often a row was copied.
-    copied = counts[log_chances <= np.quantile(log_chances, 0.25)].mean()
+    # A row with neighbours may repeat by chance as well, so its count shrinks in proportion.
+    # The rate of copying shows best among the rare rows, short of the counts that chance raised.
+    most = counts[rare].max() if isolated else peak
+    copied = counts[rare & (counts <= max(most, counts[rare].min()))].mean()
     shrunk = np.maximum(1, (counts / copied + 0.25).astype(np.intp))
-    return np.where(~has_neighbour & (isolated | (counts <= counts[rare].max())), 1, shrunk)
+    return np.where((counts == peak) | (alone & (isolated | (counts <= most))), 1, shrunk)
+
+
+def _plainly_chance(counts: Counts, table: Table, rows: Counts) -> bool:
+    """A short cut for ordinary tables: few rows repeat, and the commonest have near misses."""
+    if _measurements(table) or _design(table) or _peak(counts):
+        return False
+    commonest = rows[counts == counts.max()]
+    if len(commonest) > _MAX_TIES or (counts > 1).mean() > _FEW:
+        return False
+    unlike = (table.codes != table.codes[:, [row]] for row in commonest)
+    return all((cells.sum(axis=0, dtype=np.int16) == 1).any() for cells in unlike)
 
 
 def _distinct_columns(table: Table, rows: Counts) -> list[Counts]:
@@ -127,11 +142,13 @@ def _distinct_columns(table: Table, rows: Counts) -> list[Counts]:
     ]
 
 
-def _has_peak(counts: Counts) -> bool:
+def _peak(counts: Counts) -> int:
+    """The count that too many rows have, or 0. Those of twice as much are its echoes."""
     roots = np.sqrt(np.bincount(counts, minlength=counts.max() + 2))
     k = np.arange(2, len(roots) - 1)
     most = (roots[k - 1] + _SLACK) * (roots[k + 1] + _SLACK) * np.sqrt((k + 1) / k)
-    return bool((np.maximum(roots[k] - _SLACK, 0) ** 2 > most).any())
+    peaks = k[np.maximum(roots[k] - _SLACK, 0) ** 2 > most]
+    return int(peaks[peaks < 2 * peaks[0]].max()) if len(peaks) else 0
 
 
 def _beat_independence(counts: Counts, tallies: list[Counts]) -> bool:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
 
 import numpy as np
 import pandas as pd
@@ -13,17 +14,38 @@ from confoundry.data.bins import bin_of
 from confoundry.data.declarations import DESIGN_KINDS, Declarations, Kind, suggestion
 from confoundry.data.encoding.coding import finite
 from confoundry.data.encoding.columns import Column, ColumnRecord, Treatment
+from confoundry.data.encoding.counts import find_count
 from confoundry.data.encoding.design import with_design
+from confoundry.data.encoding.formulas import find_formulas
 from confoundry.data.encoding.identifiers import MAX_CATEGORIES
+from confoundry.data.encoding.indicators import find_indicators, merge, read_flag
+from confoundry.data.encoding.no_answer import find_codes
+from confoundry.data.encoding.notations import without_unit
+from confoundry.data.encoding.recodes import find_recodes
+from confoundry.data.encoding.skips import filled, find_skips
 from confoundry.data.encoding.source import Source, named_columns
 from confoundry.data.encoding.spellings import fold, state_key
+from confoundry.data.encoding.subjects import find_subject
 from confoundry.data.encoding.values import Values
+from confoundry.data.encoding.weights import find_weight
 from confoundry.data.quantities import spell
 from confoundry.data.table import MISSING, Table
 from confoundry.data.text import DECLARABLE_MARKS, tidy
 from confoundry.errors import InputError
 
 logger = logging.getLogger(__name__)
+
+# Each looks at the columns together, as the ones before left them, and returns those it changes.
+_FINDERS = (
+    find_count,
+    find_weight,
+    find_codes,
+    find_subject,
+    find_indicators,
+    find_recodes,
+    find_formulas,
+    find_skips,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +91,8 @@ def clean(
         raise InputError(f"bins must be a whole number from 2 to {MAX_CATEGORIES}, not {bins!r}.")
     source = Source.of(frame, declared or Declarations(), variables, bins and int(bins))
     columns = {name: source.code(name) for name in source.cells}
+    for find in _FINDERS:
+        columns |= find(columns, source)
     _check_declared(source.declared, columns)
     done = [_with_blanks_counted(column) for column in columns.values()]
     records = tuple(column.record for column in done)
@@ -90,6 +114,10 @@ def encode_like(
     given = {tidy(name): column for name, column in named_columns(frame).items()}
     cells = {r.name: given[tidy(r.name)] for r in records if tidy(r.name) in given}
     encoded = {record.name: _column_like(record, cells) for record in records if record.kept}
+    waiting = {record.name: record.skip.gate for record in records if record.skip}
+    for name in TopologicalSorter({name: [gate] for name, gate in waiting.items()}).static_order():
+        if name in waiting:
+            encoded[name] = filled(encoded[name], encoded[waiting[name]])
     table = _table(list(encoded.values()))
     return table if row_for_row else with_design(table, cells, records)
 
@@ -115,12 +143,16 @@ def _with_blanks_counted(column: Column) -> Column:
 
 
 def _column_like(record: ColumnRecord, cells: Mapping[str, pd.Series]) -> Column:
-    if record.name not in cells:
-        raise InputError(
-            f"The rows have no column {record.name!r}. Add it, blank if it is unknown."
-        )
+    for name in record.sources or [record.name]:
+        if name not in cells:
+            raise InputError(f"The rows have no column {name!r}. Add it, blank if it is unknown.")
+    if record.sources:
+        flags = [read_flag(Values.of(cells[name])) for name in record.sources]
+        return Column(record, merge(flags, len(record.labels)))
     values = Values.of(cells[record.name])
     values = values.without(record.missing).without_labels(DECLARABLE_MARKS - {*record.labels})
+    if record.notation is not None:
+        values = without_unit(record.name, values, 1)
     numbers = None
     if record.treatment is Treatment.CATEGORIES:
         values, states = _states_like(values, record)
@@ -128,8 +160,7 @@ def _column_like(record: ColumnRecord, cells: Mapping[str, pd.Series]) -> Column
         assert record.notation is not None
         read = values.read(record.notation)
         states = bin_of(read, record.cuts)
-        if record.treatment is Treatment.NUMBERS:
-            numbers = values.spread_numbers(finite(read))
+        numbers = values.spread_numbers(finite(read))
     codes = values.spread(states)
     if n_unknown := values.n_filled - np.count_nonzero(codes != MISSING):
         logger.warning(
@@ -158,7 +189,11 @@ def _table(columns: Sequence[Column]) -> Table:
         tuple(record.name for record in records),
         tuple(record.labels for record in records),
         np.stack([column.codes for column in kept]),
-        numbers={v: column.numbers for v, column in enumerate(kept) if column.numbers is not None},
+        numbers={
+            v: column.numbers
+            for v, column in enumerate(kept)
+            if column.numbers is not None and column.record.treatment is Treatment.NUMBERS
+        },
         scales={v: scale for v, r in enumerate(records) if (scale := r.scale) is not None},
         # "Does not apply" has no place in the order.
         ordinal=frozenset(

@@ -27,6 +27,7 @@ from confoundry.data.encoding.notations import (
     find_notations,
     misfit,
     rival_spellings,
+    without_unit,
 )
 from confoundry.data.encoding.orders import ordered_states
 from confoundry.data.encoding.spellings import StateKey, fold, meaningful_case, state_key
@@ -53,6 +54,9 @@ def code_column(request: Request, values: Values) -> Column:
         return _empty(request)
     if request.order or request.kind in (Kind.CATEGORY, Kind.CONDITION):
         return _code_labels(request, _as_categories(values))
+    values = without_unit(
+        request.name, values, 1 if request.kind is Kind.NUMBER else MAX_LEVELS + 1
+    )
     notations = find_notations(request.name, values)
     if not notations:
         if request.kind is Kind.NUMBER:
@@ -187,8 +191,8 @@ def _code_measurements(
     if request.bins:
         kind = "dates" if notation.is_date else "continuous"
         note = f"{kind}, cut into {len(labels)} quantile bins at {', '.join(ends)}"
-        return Column(replace(record, treatment=Treatment.BINS, note=note), codes)
-    if (bounded := finite(numbers)) is not numbers:
+        record = replace(record, treatment=Treatment.BINS, note=note)
+    if (bounded := finite(numbers)) is not numbers and not request.bins:
         record = record.remarked("an infinite value counts as the nearest finite one")
     return Column(record, codes, values.spread_numbers(bounded))
 
@@ -216,7 +220,8 @@ def _same_variable(first: Column, second: Column) -> bool:
     """Whether the two differ only in their unit, or in the names of their states."""
     if first.record.treatment != second.record.treatment:
         return False
-    if first.numbers is not None and second.numbers is not None:
+    if first.record.treatment is Treatment.NUMBERS:
+        assert first.numbers is not None and second.numbers is not None
         one, other = (c / np.nanmax(np.abs(c)) for c in (first.numbers, second.numbers))
         return np.allclose(one, other, equal_nan=True)
     pairs = np.unique([first.codes, second.codes], axis=1)

@@ -93,6 +93,10 @@ class ColumnRecord:
         return self.treatment in _KINDS
 
     @property
+    def is_date(self) -> bool:
+        return self.notation is not None and self.notation.is_date
+
+    @property
     def identifies(self) -> bool:
         """Whether it names the rows or their subjects."""
         return self.treatment is Treatment.IDENTIFIER or self.kind is Kind.SUBJECT
@@ -192,11 +196,14 @@ class Column:
     def name(self) -> str:
         return self.record.name
 
-    def quantities(self) -> NDArray[np.float64] | None:
+    def quantities(
+        self, rows: NDArray[np.intp] | slice = slice(None)
+    ) -> NDArray[np.float64] | None:
         """The number in each row, also where the numbers are few and coded as states."""
-        if self.numbers is not None or (scale := self.record.scale) is None:
-            return self.numbers
-        return np.append(scale, np.nan)[self.codes]
+        if self.numbers is not None:
+            return self.numbers[rows]
+        scale = self.record.scale
+        return None if scale is None else np.append(scale, np.nan)[self.codes[rows]]
 
 
 def kept_note(n_states: int) -> str:

@@ -1,6 +1,9 @@
 """What a column's name suggests. A name alone decides nothing: the values must bear it out."""
 
 import re
+from functools import lru_cache
+
+from confoundry.data.limits import MAX_COLUMNS
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+|#")
 _UNIT = r"(?:patient|pat|pt|subject|subj|participant|respondent|resp|person|individual|customer"
@@ -12,7 +15,10 @@ _IDENTIFIER = re.compile(
     rf"|seqn?|serial|rownames|mrn|pid|usubjid|(?:{_UNIT}|case|record|row|seq|serial) ?{_NUMBERED}"
 )
 _SUBJECT = re.compile(rf"{_UNIT}(?: ?{_NUMBERED})?|id|pid|seqn|mrn|usubjid")
-_CODE = re.compile(r"\b(?:codes?|icd|dx|diag\w*|version|section|clause|cpt|naics|isco)\b")
+_CODE = re.compile(
+    r"\b(?:codes?|icd|dx|diag\w*|version|section|clause|cpt|naics|isco|zip|postcode|location"
+    r"|station|district)\b"
+)
 _COUNT = re.compile(
     r"freq|frequency|frequencies|counts?|cnt|n|nn|number|num|size|total|0|weights?|wt|fweight"
     r"|tally|occurrences|anzahl|effectifs?|häufigkeit"
@@ -25,15 +31,18 @@ _SURVEY_WEIGHT = re.compile(
     rf" ?{_WEIGHT}|ipw|iptw|wt(?:mec|int) \d yr|perwt|hhwt|pwgtp|pspwght|anweight|wtssall|llcpwt"
 )
 _ANY_WEIGHT = re.compile(rf"(?:.* ?)?{_WEIGHT}(?: .*)?|w")
-_FORMULA = re.compile(
-    r"\b(?:total|tot|sum|subtotal|score|scale|overall|composite|index|mean|avg|average|bmi|imc"
-    r"|ratio|rate|per|pct|percent|share|density|diff|difference|change|delta|gain|loss|net|profit"
-    r"|duration)\b"
+_TOTAL = re.compile(r"\b(?:total|sum|subtotal|overall|composite|mean|avg|average)\b")
+_SCORE = re.compile(r"\b(?:score|scale|index|count)\b")
+_CONTRAST = re.compile(
+    r"\b(?:bmi|imc|body mass|ratio|per|pct|percent|share|density|diff|difference|change|delta|gain"
+    r"|loss|net|profit|duration)\b"
 )
+_GLUED = "group|grp|cat|band|bin|code|log|sq"
 _RECODE = re.compile(
-    r"\b(?:group|grp|cat|category|class|band|bracket|range|bin|bins|binned|binary|flag|code|coded"
-    r"|recode|recoded|rec|r|rev|reversed|num|label|name|text|copy|log|ln|sqrt|sq|squared|z|std"
-    r"|scaled|centered|centred|rank|quartile|quintile|decile|tertile|is|any|high|over)\b"
+    rf"\b(?:{_GLUED}|category|class|bracket|range|bins|binned|binary|flag|coded|recode|recoded|rec"
+    r"|r|rev|reversed|num|id|label|name|text|copy|ln|sqrt|squared|z|std|scaled|centered|centred"
+    r"|rank|quartile|quintile|decile|tertile|is|any|over|under|plus)(?: \d+)?\b"
+    rf"|(?<=\w\w\w)(?:{_GLUED})\b|^log(?=\w\w\w)"
 )
 _BATCH = re.compile(
     r"\b(?:wave|form|version|site|centre|center|batch|cohort|study|survey|round|year|date|module"
@@ -41,6 +50,7 @@ _BATCH = re.compile(
 )
 
 
+@lru_cache(maxsize=MAX_COLUMNS)
 def words(name: str) -> str:
     """The name in lower case, with one space between its words.
 
@@ -77,15 +87,29 @@ def names_any_weight(name: str) -> bool:
     return _ANY_WEIGHT.fullmatch(words(name)) is not None
 
 
-def names_formula(name: str) -> bool:
-    return _FORMULA.search(words(name)) is not None
+def names_total(name: str) -> bool:
+    return _TOTAL.search(words(name)) is not None
 
 
-def names_recode(name: str, source: str) -> bool:
-    """Whether it is the source's name with words such as `group` or `log` beside it."""
-    own, shared = words(name), words(source)
-    rest = own.replace(shared, " ", 1).split() if shared and shared in own else []
-    return any(_RECODE.fullmatch(word) for word in rest)
+def names_score(name: str) -> bool:
+    """This may be a total, or one of its parts."""
+    return _SCORE.search(words(name)) is not None
+
+
+def names_contrast(name: str) -> bool:
+    """A difference or a ratio."""
+    return _CONTRAST.search(words(name)) is not None
+
+
+def stem(name: str) -> str:
+    """The name's words without those that mark a recode.
+
+    Examples
+    --------
+    >>> stem("age_group"), stem("agecat"), stem("LogIncome"), stem("is_over_65_age")
+    ('age', 'age', 'income', 'age')
+    """
+    return " ".join(_RECODE.sub(" ", words(name)).split())
 
 
 def names_batch(name: str) -> bool:

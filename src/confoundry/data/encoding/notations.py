@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,12 +17,31 @@ from confoundry.errors import InputError
 
 MAX_LEVELS = 10  # of fractions and dates: so few are doses or waves, not measurements
 MAX_TYPED_CODES = 30  # among more numbers, 2.5 beside 2.50 is a slip of typing
+MAX_UNITS = 4  # more words after numbers are no units
 MOST = 0.8
 
 # Among numbers these mean "no value". Among labels they may be one: "-" beside "+".
 GAPS = DECLARABLE_MARKS | {"-", "--", ".", "..", "\u2013", "\u2014"}
 _DECIMALS = re.compile(r"([+-]?\d+)(?:[.,](\d+))?", re.ASCII)
+_WITH_UNIT = re.compile(r"([-+\u2212\d.,]*\d) ?((?:[^\W\d_]|°)(?:[^\W\d_]|[/²³]){0,9}[23]?)")
 _CURRENCY = re.compile("[$€£¥₹]")
+
+
+def without_unit(name: str, values: Values, min_levels: int) -> Values:
+    """Numbers that all carry one unit, as in `70.5 kg`, without it, if there are enough of them."""
+    labels = [label for label in values.labels if label not in GAPS]
+    if len(labels) < min_levels or not all(map(_WITH_UNIT.fullmatch, labels)):
+        return values
+    matches = [_WITH_UNIT.fullmatch(label) for label in values.labels]
+    units = sorted({match[2].casefold() for match in matches if match})
+    if len(units) == 1:
+        return replace(values, labels=[match[1] if match else "-" for match in matches])
+    if 1 < len(units) <= MAX_UNITS and len(labels) > MAX_CATEGORIES and " " in min(labels):
+        raise InputError(
+            f"Column {name!r} holds numbers in {' and in '.join(units)}. Convert them to one unit, "
+            f"or give {column_option(name, 'ignore')}."
+        )
+    return values
 
 
 def find_notations(name: str, values: Values) -> list[Notation]:
@@ -66,20 +86,20 @@ def _are_measurements(labels: list[str], kind: str) -> bool:
 def rival_spellings(labels: list[str]) -> list[list[str]]:
     """Groups of labels that are one number but may be several codes, such as 1.1 and 1.10.
 
-    Whole numbers that one export wrote as 1 and another as 1.0 are no such groups.
+    A small whole number written as 1 and as 1.0 is no such group, nor are larger ones if a second
+    export evidently wrote them all as floats.
     """
     endings: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for match in filter(None, map(_DECIMALS.fullmatch, sorted(labels))):
         decimals = match[2] or ""
         endings[match[1].lstrip("+0"), decimals.rstrip("0")][decimals] = match[0]
-    rivals = [group for group in endings.values() if len(group) > 1]
-    as_floats = all(not fraction for _, fraction in endings) and all(
-        set(group) == {"", "0"} for group in rivals
-    )
-    small = all(len(whole) <= 2 for whole, _ in endings)
-    if as_floats and (small or 2 * len(rivals) > len(endings) > 1):
-        return []
-    return [list(group.values()) for group in rivals]
+    floats = [key for key, group in endings.items() if set(group) == {"", "0"}]
+    exported = 2 * len(floats) > len(endings) > 1 and not any(fraction for _, fraction in endings)
+    return [
+        list(group.values())
+        for key, group in endings.items()
+        if len(group) > 1 and not (set(group) == {"", "0"} and (exported or len(key[0]) <= 2))
+    ]
 
 
 def check_one_meaning(name: str, labels: list[str], notation: Notation) -> None:

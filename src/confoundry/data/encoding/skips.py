@@ -1,0 +1,152 @@
+"""Blanks that another answer predicts. They mean "does not apply", which is a state."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from confoundry.data.declarations import Kind
+from confoundry.data.encoding.columns import Column, Skip, kept_note, some
+from confoundry.data.encoding.identifiers import MAX_CATEGORIES
+from confoundry.data.encoding.names import names_batch
+from confoundry.data.encoding.source import Source
+from confoundry.data.table import MAX_STATES, MISSING
+from confoundry.data.text import tidy
+
+Mask = NDArray[np.bool_]
+
+NOT_APPLICABLE = "(does not apply)"
+ALWAYS = 0.98  # a few answer what they were not asked
+MAX_OTHER_BLANKS = 0.3  # among those who were asked
+MIN_SKIPPED = 15  # rows
+MIN_NATS = 15
+_PROBE_ROWS, _END_ROWS, _GATES_AT_ONCE = 4000, 5, 64
+
+
+def find_skips(columns: Mapping[str, Column], source: Source) -> dict[str, Column]:
+    """The follow-up questions, each with its new state. One may be the gate of another."""
+    kept = {name: columns[name] for name in sorted(columns) if columns[name].record.kept}
+    blanks = {
+        name: blank
+        for name, column in kept.items()
+        if source.declared.missing.get(tidy(name)) != ()
+        and np.count_nonzero(blank := column.codes == MISSING) >= MIN_SKIPPED
+    }
+    rows = np.random.default_rng(0).permutation(source.n_rows)[:_PROBE_ROWS]
+    suspects = _screened(blanks, [c for c in kept.values() if _may_be_gate(c)], rows)
+    found: dict[str, Column] = {}
+    gates = set()
+    for name in sorted(blanks, key=lambda name: np.count_nonzero(blanks[name])):
+        # What is a gate already keeps its states, by which the other's rule is written.
+        if name in gates:
+            continue
+        others = [found.get(gate, kept[gate]) for gate in suspects[name] if gate != name]
+        others += [other for other in found.values() if other.name not in suspects[name]]
+        rules = [(rule, gate) for gate in others if (rule := _rule(gate, blanks[name]))]
+        if rules:
+            skip, gate = max(rules, key=lambda r: (skipped(*r).sum(), r[1].name not in found))
+            found[name] = _with_state(kept[name], skip, gate)
+            gates.add(gate.name)
+    return found
+
+
+def skipped(skip: Skip, gate: Column) -> Mask:
+    """The rows to which the question does not apply."""
+    if not skip.asked:
+        return np.isin(gate.codes, skip.states)
+    assert gate.numbers is not None
+    return (gate.numbers < skip.asked[0]) | (gate.numbers > skip.asked[1])
+
+
+def filled(column: Column, gate: Column) -> Column:
+    """The column with its first state in the blanks that do not apply."""
+    assert column.record.skip is not None
+    rows = skipped(column.record.skip, gate) & (column.codes == MISSING)
+    numbers = column.numbers
+    if numbers is not None:
+        numbers = np.where(rows, column.record.skip.value, numbers)
+    return Column(column.record, np.where(rows, np.int16(0), column.codes), numbers)
+
+
+def _may_be_gate(column: Column) -> bool:
+    """A question that one wave or site left out has answers, and they are missing."""
+    record = column.record
+    by_design = record.kind is Kind.CONDITION or names_batch(record.name)
+    return not (by_design or record.is_date) and len(record.labels) <= MAX_CATEGORIES
+
+
+def _screened(
+    blanks: Mapping[str, Mask], gates: list[Column], rows: NDArray[np.intp]
+) -> dict[str, list[str]]:
+    """For each column, the gates with states that are nearly all blank in these rows."""
+    suspects: dict[str, list[str]] = {name: [] for name in blanks}
+    names, probe = list(blanks), np.array([blank[rows] for blank in blanks.values()], np.float32)
+    for start in range(0, len(gates) if blanks else 0, _GATES_AT_ONCE):
+        some_gates = gates[start : start + _GATES_AT_ONCE]
+        parts = [np.array(list(_regions(gate, rows)), np.float32) for gate in some_gates]
+        regions, starts = np.concatenate(parts), np.cumsum([0, *map(len, parts[:-1])])
+        n_blank = probe @ regions.T
+        covered = np.add.reduceat(n_blank * (n_blank >= 0.9 * regions.sum(axis=1)), starts, axis=1)
+        for name, gate in np.argwhere(covered >= _END_ROWS):
+            if some_gates[gate].numbers is not None or covered[name, gate] >= probe[name].sum() / 3:
+                suspects[names[name]].append(some_gates[gate].name)
+    return suspects
+
+
+def _regions(gate: Column, rows: NDArray[np.intp]) -> Iterator[Mask]:
+    if gate.numbers is None:
+        yield from gate.codes[rows] == np.arange(len(gate.record.labels))[:, None]
+        return
+    for numbers in (gate.numbers[rows], -gate.numbers[rows]):
+        yield numbers <= np.sort(numbers)[min(2 * _END_ROWS, len(rows)) - 1]
+
+
+def _rule(gate: Column, blank: Mask) -> Skip | None:
+    known = gate.codes != MISSING
+    if not (known & ~blank).any():
+        return None
+    if gate.numbers is not None:
+        asked = gate.numbers[known & ~blank]
+        skip, n_choices = Skip(gate.name, asked=(float(asked.min()), float(asked.max()))), 10
+    else:
+        n_choices = len(gate.record.labels)
+        counts = np.bincount(gate.codes[known], minlength=n_choices)
+        n_blank = np.bincount(gate.codes[known & blank], minlength=n_choices)
+        states = np.flatnonzero((n_blank >= ALWAYS * counts) & (counts > 0))
+        skip = Skip(gate.name, tuple(states.tolist()))
+    rows = skipped(skip, gate)
+    n_skipped, rate = np.count_nonzero(rows), blank[known].mean()
+    if n_skipped < max(MIN_SKIPPED, np.count_nonzero(blank & known) / 2):
+        return None
+    others = blank[known & ~rows].mean()
+    nats = -n_skipped * np.log(rate) - n_choices * np.log(2)
+    return skip if others <= MAX_OTHER_BLANKS and nats >= MIN_NATS else None
+
+
+def _with_state(column: Column, skip: Skip, gate: Column) -> Column:
+    record, numbers = column.record, column.quantities()
+    if len(record.labels) == MAX_STATES:
+        return column
+    if numbers is not None:
+        skip = replace(skip, value=_stand_in(np.unique(numbers[~np.isnan(numbers)])))
+    if skip.asked:
+        where = f"is outside {skip.asked[0]:g} to {skip.asked[1]:g}"
+    else:
+        where = f"is {some([gate.record.labels[state] for state in skip.states])}"
+    labels = (NOT_APPLICABLE, *record.labels)
+    note = record.note.replace(kept_note(len(record.labels)), kept_note(len(labels)), 1)
+    note += f'; a blank means "does not apply" where {gate.name!r} {where}'
+    cuts = record.cuts and (skip.value, *record.cuts)
+    if cuts:
+        note += f", and stands at {skip.value:g}"
+    record = replace(record, note=note, labels=labels, cuts=cuts, skip=skip)
+    return filled(Column(record, column.codes + (column.codes != MISSING), column.numbers), gate)
+
+
+def _stand_in(levels: NDArray[np.float64]) -> float:
+    """A number below all answers: 0 where that continues the scale, as for packs a day."""
+    low, span = levels[0], levels[-1] - levels[0]
+    if 0 < low <= 3 * span:
+        return 0.0
+    return float(low - (np.median(np.diff(levels)) if low == 0 else span / 4))
