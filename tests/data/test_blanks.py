@@ -122,8 +122,9 @@ def test_a_blank_that_an_answer_predicts_is_a_state(rng, form):
     assert table.labels[1][0] == "(does not apply)"
     np.testing.assert_array_equal(table.codes[1] == 0, never)
     np.testing.assert_array_equal(table.codes[1] == -1, lost & ~never)
-    if form in ("numbers", "years"):
-        assert table.numbers[1][never].max() < np.nanmin(table.numbers[1][~never])
+    assert not table.numbers
+    assert not table.scales
+    assert table.n_states[1] == {"labels": 4, "ordinal": 4, "whole": 5, "coded": 5}.get(form, 8)
 
 
 def test_a_gate_may_be_a_follow_up_or_a_number(rng):
@@ -144,8 +145,9 @@ def test_other_blanks_stay_missing(rng):
     assert read(smokers(rng, frame["x5"]), missing={"packs": []})[0].has_blanks
 
 
-def test_the_graph_of_a_skipped_question(rng):
-    smoker, packs = rng.integers(2, size=3000), rng.integers(1, 4, 3000)
+@pytest.mark.parametrize("decimals", [0, 1, 3])
+def test_the_graph_of_a_skipped_question(rng, decimals):
+    smoker, packs = rng.integers(2, size=3000), rng.uniform(0.5, 3.5, 3000).round(decimals)
     cough = rng.random(3000) < 1 / (1 + np.exp(2 - smoker * packs))
     frame = pd.DataFrame(
         {"smoker": smoker, "packs": np.where(smoker, packs, np.nan), "cough": cough}

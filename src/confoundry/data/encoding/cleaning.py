@@ -160,6 +160,7 @@ def _column_like(record: ColumnRecord, cells: Mapping[str, pd.Series]) -> Column
         assert record.notation is not None
         read = values.read(record.notation)
         states = bin_of(read, record.cuts)
+        states += bool(record.skip) & (states != MISSING)
         numbers = values.spread_numbers(finite(read))
     codes = values.spread(states)
     if n_unknown := values.n_filled - np.count_nonzero(codes != MISSING):

@@ -180,21 +180,33 @@ def _code_measurements(
     notation: Notation,
     cuts: tuple[float, ...],
 ) -> Column:
-    ends = [spell(cut, notation) for cut in cuts]
-    middle = (f"({low}, {high}]" for low, high in pairwise(ends))
-    labels = (f"<= {ends[0]}", *middle, f"> {ends[-1]}")
-    codes = values.spread(bin_of(numbers, cuts))
     note = DATES_NOTE if notation.is_date else NUMBERS_NOTE
+    labels = _bin_labels(cuts, notation)
     record = ColumnRecord(
         request.name, Treatment.NUMBERS, note, Kind.NUMBER, labels, cuts, notation
     )
+    codes = values.spread(bin_of(numbers, cuts))
     if request.bins:
-        kind = "dates" if notation.is_date else "continuous"
-        note = f"{kind}, cut into {len(labels)} quantile bins at {', '.join(ends)}"
-        record = replace(record, treatment=Treatment.BINS, note=note)
+        record = binned(record, cuts)
     if (bounded := finite(numbers)) is not numbers and not request.bins:
         record = record.remarked("an infinite value counts as the nearest finite one")
     return Column(record, codes, values.spread_numbers(bounded))
+
+
+def binned(record: ColumnRecord, cuts: tuple[float, ...]) -> ColumnRecord:
+    """The record of a numeric column whose bins take the place of its numbers."""
+    assert record.notation is not None
+    labels, ends = _bin_labels(cuts, record.notation), [spell(c, record.notation) for c in cuts]
+    what = f"{'dates' if record.is_date else 'continuous'}, cut into {len(labels)} quantile bins"
+    note = "; ".join([f"{what} at {some(ends, 4)}", *record.note.split("; ")[1:]])
+    return replace(
+        record, note=note, labels=labels, cuts=cuts, treatment=Treatment.BINS, kind=Kind.NUMBER
+    )
+
+
+def _bin_labels(cuts: tuple[float, ...], notation: Notation) -> tuple[str, ...]:
+    ends = [spell(cut, notation) for cut in cuts]
+    return (f"<= {ends[0]}", *(f"({low}, {high}]" for low, high in pairwise(ends)), f"> {ends[-1]}")
 
 
 def _empty(request: Request) -> Column:

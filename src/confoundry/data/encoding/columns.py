@@ -41,13 +41,12 @@ _KINDS = {
 @dataclass(frozen=True)
 class Skip:
     """A question does not apply where the variable `gate` has one of `states` or, if it is numeric,
-    lies outside `asked`. A blank there is the first state, and among numbers stands at `value`.
+    lies outside `asked`. A blank there is the variable's first state.
     """
 
     gate: str
     states: tuple[int, ...] = ()
     asked: tuple[float, ...] = ()
-    value: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class ColumnRecord:
         For a variable made of indicator columns, the column of each state. A last state may have
         none: it is the level that was dropped.
     skip
-        Where its blanks mean "does not apply".
+        Where its blanks mean "does not apply". That state comes before those that `cuts` make.
     error_rate
         The share of its cells that the method took to be wrong, if it looked.
     """
@@ -109,16 +108,14 @@ class ColumnRecord:
     @property
     def scale(self) -> NDArray[np.float64] | None:
         """The number of each state, for categories that are numbers or have an order."""
-        if self.treatment is not Treatment.CATEGORIES:
+        if self.treatment is not Treatment.CATEGORIES or self.skip:
             return None
         if self.kind is Kind.ORDINAL:
             return np.arange(len(self.labels), dtype=np.float64)
         if self.notation is None:
             return None
         spelt_in = self.notation if self.notation.is_date else Notation.POINT
-        numbers = read_quantities(self.labels, spelt_in).copy()
-        if self.skip:
-            numbers[0] = self.skip.value
+        numbers = read_quantities(self.labels, spelt_in)
         return numbers if np.isfinite(numbers).all() else None
 
     def remarked(self, remark: str, **changes: Any) -> "ColumnRecord":
@@ -175,7 +172,7 @@ class ColumnRecord:
 
 def _load_skip(stored: Mapping[str, Any]) -> Skip:
     states, asked = tuple(map(int, stored["states"])), tuple(map(float, stored["asked"]))
-    return Skip(str(stored["gate"]), states, asked, float(stored["value"]))
+    return Skip(str(stored["gate"]), states, asked)
 
 
 @dataclass(frozen=True, eq=False)

@@ -92,13 +92,15 @@ def _cliques(on: Mapping[str, NDArray[np.uint8]], flags: Flags) -> Iterator[list
     for first in range(len(names)):
         if not free[first]:
             continue
-        members, union = [first], bits[first].copy()
-        # The first rows rule out most columns at little cost.
-        for other in np.flatnonzero(free & ~(bits[:, :256] & union[:256]).any(axis=1)):
-            if other != first and not (bits[other] & union).any():
-                members.append(int(other))
-                union |= bits[other]
-        free[first] = False
+        members, free[first] = [first], False
+        others = np.flatnonzero(free)
+        while True:
+            # The first rows rule out most columns at little cost.
+            for part in (slice(64), slice(None)):
+                others = others[~(bits[others, part] & bits[members[-1], part]).any(axis=1)]
+            if not len(others):
+                break
+            members.append(int(others[0]))
         group = sorted(names[member] for member in members)
         if 2 <= len(group) < MAX_STATES and _is_variable(group, flags):
             free[members] = False

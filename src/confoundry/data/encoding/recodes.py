@@ -20,7 +20,7 @@ MIN_NATS = 25  # by which the fit must beat chance, which has many pairs of colu
 MAX_GAP = (
     0.25  # standard deviations; groups further apart cause the values, and are not cut from them
 )
-_SCREENS = (32, 512, 8192)  # rows
+_SCREENS = (16, 64, 512, 8192)  # rows
 
 
 def find_recodes(columns: Mapping[str, Column], source: Source) -> dict[str, Column]:
@@ -70,15 +70,16 @@ def _monotone_pairs(columns: list[Column], n_rows: int) -> Iterator[tuple[Column
     if not origins:
         return
     rows = np.random.default_rng(0).permutation(n_rows)[: _SCREENS[-1]]
-    values = np.array([_values(column, rows) for column in columns])
-    most = np.array([0 if c.numbers is not None else len(c.record.labels) - 1 for c in columns])
+    values = np.stack([_values(column, rows) for column in columns], axis=1)
+    # The labels of ranges may sort in any order, but change only once a range.
+    most = np.array([0 if _is_measured(c) else len(c.record.labels) - 1 for c in columns])
     for origin in origins:
         others = np.delete(np.arange(len(columns)), origin)
-        filled = np.flatnonzero(~np.isnan(values[origin]))
+        filled = np.flatnonzero(~np.isnan(values[:, origin]))
         for size in _SCREENS:
-            order = filled[:size][np.argsort(values[origin, filled[:size]])]
-            steps = np.diff(values[np.ix_(others, order)])
-            ups, downs = (steps > 0).sum(axis=1), (steps < 0).sum(axis=1)
+            order = filled[:size][np.argsort(values[filled[:size], origin])]
+            steps = np.diff(values[np.ix_(order, others)], axis=0)
+            ups, downs = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
             others = others[(np.minimum(ups, downs) == 0) | (ups + downs <= most[others])]
         yield from ((columns[origin], columns[other]) for other in others)
 

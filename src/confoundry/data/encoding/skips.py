@@ -6,10 +6,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from confoundry.data.bins import DEFAULT_BINS, bin_of, quantile_cuts
 from confoundry.data.declarations import Kind
-from confoundry.data.encoding.columns import Column, Skip, kept_note, some
+from confoundry.data.encoding.coding import binned
+from confoundry.data.encoding.columns import Column, Skip, Treatment, kept_note, some
 from confoundry.data.encoding.identifiers import MAX_CATEGORIES
 from confoundry.data.encoding.names import names_batch
+from confoundry.data.encoding.notations import MAX_LEVELS
 from confoundry.data.encoding.source import Source
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import tidy
@@ -21,6 +24,7 @@ ALWAYS = 0.98  # a few answer what they were not asked
 MAX_OTHER_BLANKS = 0.3  # among those who were asked
 MIN_SKIPPED = 15  # rows
 MIN_NATS = 15
+MAX_BINS = 40
 _PROBE_ROWS, _END_ROWS, _GATES_AT_ONCE = 4000, 5, 64
 
 
@@ -63,10 +67,7 @@ def filled(column: Column, gate: Column) -> Column:
     """The column with its first state in the blanks that do not apply."""
     assert column.record.skip is not None
     rows = skipped(column.record.skip, gate) & (column.codes == MISSING)
-    numbers = column.numbers
-    if numbers is not None:
-        numbers = np.where(rows, column.record.skip.value, numbers)
-    return Column(column.record, np.where(rows, np.int16(0), column.codes), numbers)
+    return Column(column.record, np.where(rows, np.int16(0), column.codes))
 
 
 def _may_be_gate(column: Column) -> bool:
@@ -125,11 +126,10 @@ def _rule(gate: Column, blank: Mask) -> Skip | None:
 
 
 def _with_state(column: Column, skip: Skip, gate: Column) -> Column:
-    record, numbers = column.record, column.quantities()
+    column = _as_states(column)
+    record = column.record
     if len(record.labels) == MAX_STATES:
         return column
-    if numbers is not None:
-        skip = replace(skip, value=_stand_in(np.unique(numbers[~np.isnan(numbers)])))
     if skip.asked:
         where = f"is outside {skip.asked[0]:g} to {skip.asked[1]:g}"
     else:
@@ -137,16 +137,24 @@ def _with_state(column: Column, skip: Skip, gate: Column) -> Column:
     labels = (NOT_APPLICABLE, *record.labels)
     note = record.note.replace(kept_note(len(record.labels)), kept_note(len(labels)), 1)
     note += f'; a blank means "does not apply" where {gate.name!r} {where}'
-    cuts = record.cuts and (skip.value, *record.cuts)
-    if cuts:
-        note += f", and stands at {skip.value:g}"
-    record = replace(record, note=note, labels=labels, cuts=cuts, skip=skip)
-    return filled(Column(record, column.codes + (column.codes != MISSING), column.numbers), gate)
+    record = replace(record, note=note, labels=labels, skip=skip)
+    return filled(Column(record, column.codes + (column.codes != MISSING)), gate)
 
 
-def _stand_in(levels: NDArray[np.float64]) -> float:
-    """A number below all answers: 0 where that continues the scale, as for packs a day."""
-    low, span = levels[0], levels[-1] - levels[0]
-    if 0 < low <= 3 * span:
-        return 0.0
-    return float(low - (np.median(np.diff(levels)) if low == 0 else span / 4))
+def _as_states(column: Column) -> Column:
+    """No number can stand for "does not apply": rows that all hold one make a regression's
+    evidence too strong. So a numeric follow-up gets bins, as fine as its answers can fill.
+    """
+    numbers = column.quantities()
+    if (
+        numbers is None
+        or column.record.treatment is Treatment.BINS
+        or column.record.kind is Kind.ORDINAL
+    ):
+        return column
+    levels, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
+    n_bins = int(np.clip(np.sqrt(counts.sum()) / 4, DEFAULT_BINS, MAX_BINS))
+    if column.numbers is None and len(levels) <= max(n_bins, MAX_LEVELS):
+        return column
+    cuts = quantile_cuts(levels, counts, n_bins)
+    return Column(binned(column.record, cuts), bin_of(numbers, cuts).astype(np.int16))

@@ -49,10 +49,13 @@ def find_subject(columns: Mapping[str, Column], source: Source) -> dict[str, Col
     variables = [columns[name] for name in sorted(columns) if columns[name].record.kept]
     found = {}
     for name in sorted(filter(source.is_open, columns)):
-        if (keys := _keys(columns[name], source)) is not None:
+        if (keys := _keys(columns[name], source)) is None:
+            continue
+        sizes = np.unique(keys[~np.isnan(keys)], return_counts=True)[1]
+        if _may_be_subjects(columns[name], keys, sizes):
             others = [column for column in variables[:_MAX_COMPARED] if column.name != name]
-            groups = _compare(keys, others)
-            if groups is not None and _are_subjects(columns[name], groups, keys):
+            groups = _compare(keys, sizes, others)
+            if _are_subjects(columns[name], groups, keys):
                 found[name] = groups
     if not found:
         return {}
@@ -76,10 +79,24 @@ def _keys(column: Column, source: Source) -> NDArray[np.number] | None:
     return None if numbers is None or (numbers % 1 > 0).any() else numbers
 
 
-def _compare(keys: NDArray[np.number], others: list[Column]) -> _Groups | None:
-    _, sizes = np.unique(keys[~np.isnan(keys)], return_counts=True)
-    if sizes.max() == 1 or not others:
-        return None
+def _may_be_subjects(column: Column, keys: NDArray[np.number], sizes: NDArray[np.intp]) -> bool:
+    if sizes.max() == 1:
+        return False
+    if not column.record.kept or names_subject(column.name):
+        return True
+    # Numbers that were issued follow each other, or are all of one length.
+    low, high = np.nanmin(keys), np.nanmax(keys)
+    of_one_length = low >= 1000 and len(f"{low:.0f}") == len(f"{high:.0f}")
+    issued = _are_consecutive(keys, sizes) or of_one_length or names_identifier(column.name)
+    sized = sizes.mean() <= MAX_MEAN_ROWS or np.ptp(sizes) == 0
+    return bool(len(sizes) >= MIN_SUBJECTS and issued and sized)
+
+
+def _are_consecutive(keys: NDArray[np.number], sizes: NDArray[np.intp]) -> bool:
+    return bool(np.nanmax(keys) - np.nanmin(keys) < 1.5 * len(sizes))
+
+
+def _compare(keys: NDArray[np.number], sizes: NDArray[np.intp], others: list[Column]) -> _Groups:
     order = np.argsort(keys)[: sizes.sum()]
     same = keys[order[1:]] == keys[order[:-1]]
     within, between = (
@@ -104,23 +121,11 @@ def _are_subjects(column: Column, groups: _Groups, keys: NDArray[np.number]) -> 
         return named or groups.alike
     if names_subject(column.name):
         return True
+    if not groups.alike or named:
+        return groups.alike
+    if groups.constant.all() and not _are_consecutive(keys, groups.sizes):
+        return False  # a measurement in rows that were copied
     small, even = groups.sizes.mean() <= MAX_MEAN_ROWS, np.ptp(groups.sizes) == 0
-    if not groups.alike or len(groups.sizes) < MIN_SUBJECTS:
-        return False
-    if named:
-        return bool(small or even)
-    if column.record.notation is not None and not _look_issued(keys, groups):
-        return False
     if even and (groups.constant.any() or (small and len(groups.sizes) > MAX_CATEGORIES)):
         return True
     return bool(small and groups.constant.sum() >= max(2, len(groups.constant) / 2))
-
-
-def _look_issued(numbers: NDArray[np.number], groups: _Groups) -> bool:
-    """Numbers in a row, or all of one length. A measurement that is merely copied is neither."""
-    low, high = np.nanmin(numbers), np.nanmax(numbers)
-    if high - low < 1.5 * len(groups.sizes):
-        return True
-    return bool(
-        low >= 1000 and len(f"{low:.0f}") == len(f"{high:.0f}") and not groups.constant.all()
-    )
