@@ -100,6 +100,11 @@ def test_subtotals_differences_and_products(rng, dtype):
     assert variables(derived.astype(dtype)) == set(frame)
 
 
+def test_an_interaction_is_left_out_however_it_is_rounded(rng):
+    frame = pd.DataFrame({"dose": rng.uniform(1, 9, N), "years": rng.uniform(1, 30, N).round(1)})
+    assert variables(frame.assign(dose_years=frame["dose"] * frame["years"])) == set(frame)
+
+
 def test_a_length_of_stay_follows_from_its_dates(rng):
     start = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(900, size=N), "D")
     days = rng.integers(1, 30, N)

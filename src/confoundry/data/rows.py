@@ -80,15 +80,17 @@ def _likeness(table: Table, variable: int, subjects: NDArray[np.intp]) -> float:
     """A variable's correlation between two rows of one subject."""
     filled = table.codes[variable] != MISSING
     codes, subjects = table.codes[variable][filled], subjects[filled]
-    likeness = agreement_within(codes, subjects)
+    likeness = _agreement_within(codes, subjects)
     if variable in table.numbers:
-        return max(likeness, _correlation_within(_ranks(table.numbers[variable][filled]), subjects))
-    if variable in table.scales:
-        return max(likeness, _correlation_within(table.scales[variable][codes], subjects))
-    return likeness
+        numbers = table.numbers[variable][filled]
+    elif variable in table.scales:
+        numbers = table.scales[variable][codes]
+    else:
+        return likeness
+    return max(likeness, _correlation_within(_ranks(numbers), subjects))
 
 
-def agreement_within(codes: NDArray[np.integer], groups: NDArray[np.integer]) -> float:
+def _agreement_within(codes: NDArray[np.integer], groups: NDArray[np.integer]) -> float:
     """How far two rows of a group agree beyond any two rows: 0 for no more, 1 for always."""
     n_pairs = float((group_sizes(groups) - 1).sum())
     if not n_pairs or (chance := float(np.sum((np.bincount(codes) / len(codes)) ** 2))) == 1:

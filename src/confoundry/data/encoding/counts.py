@@ -59,13 +59,15 @@ def _candidates(columns: Mapping[str, Column], source: Source) -> list[str]:
     scales = {name: s for name in names if (s := columns[name].record.scale) is not None}
     if numeric or not scales:
         return numeric if len(numeric) == 1 else []
-    widest = max(scales, key=lambda name: np.ptp(scales[name]))
+    widest = max(scales, key=lambda name: scales[name].max())
     return [widest] if scales[widest].max() >= MIN_LARGEST else []
 
 
 def _is_share(column: Column, counts: NDArray[np.float64]) -> bool:
     numbers = column.quantities()
     if numbers is None or not np.ptp(counts) or not (numbers % 1).any():
+        return False
+    if not ((numbers >= 0) & (numbers <= 100)).all():
         return False
     return bool(np.corrcoef(numbers, counts)[0, 1] > 0.999)
 

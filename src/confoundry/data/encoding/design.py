@@ -23,6 +23,7 @@ _NOTES = {
     Kind.SUBJECT: "rows that share it are not independent",
     Kind.INTERVENED: "names the variable that was set in each row",
 }
+_MAX_AMOUNT = 1e100  # sums and squares of these stay finite
 _NOTHING_SET = GAPS | {"", "0", "no", "none", "nothing", "control", "obs", "baseline"}
 _NOTHING_SET |= {"observed", "observation", "observational"}
 
@@ -57,8 +58,10 @@ def amounts(name: str, column: pd.Series, kind: Kind) -> NDArray[np.float64]:
     notations = find_notations(name, values) or [values.notation]
     readings = [values.spread_numbers(values.read(notation)) for notation in notations]
     # 1.234 is a weight with decimals, or a count with a thousands separator.
-    numbers = (max if kind is Kind.COUNT else min)(readings, key=np.nansum)
-    good = np.isfinite(numbers) & (numbers >= 0) & (not notations[0].is_date)
+    numbers = (max if kind is Kind.COUNT else min)(
+        readings, key=lambda read: np.nanmax(read, initial=0)
+    )
+    good = (numbers >= 0) & (numbers < _MAX_AMOUNT) & (not notations[0].is_date)
     if kind is Kind.COUNT:
         good &= numbers == np.floor(numbers)
     if not good.all():

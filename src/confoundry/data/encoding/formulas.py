@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.data.encoding.columns import Column, Treatment, some
-from confoundry.data.encoding.names import names_contrast, names_score, names_total
+from confoundry.data.encoding.names import names_contrast, names_product, names_score, names_total
 from confoundry.data.encoding.options import column_option
 from confoundry.data.encoding.relations import Relation, linear_relations
 from confoundry.data.encoding.source import Source
@@ -158,6 +158,7 @@ def _choose(
     signs = np.sign(coefficients)
     ranks = [
         (
+            names_product(term.name, [other.name for other in members if other is not term]),
             names_contrast(term.name),
             names_total(term.name) and np.count_nonzero(signs == signs[place]) == 1,
             bool(reproduced[place]),

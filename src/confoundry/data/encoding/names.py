@@ -101,6 +101,12 @@ def names_contrast(name: str) -> bool:
     return _CONTRAST.search(words(name)) is not None
 
 
+def names_product(name: str, factors: list[str]) -> bool:
+    """Whether it is put together from the others' names, as an interaction's is."""
+    starts = {words(factor)[:4] for factor in factors}
+    return len(starts) > 1 and all(start in words(name) for start in starts)
+
+
 def stem(name: str) -> str:
     """The name's words without those that mark a recode.
 
