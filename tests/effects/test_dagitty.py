@@ -1,3 +1,4 @@
+import pytest
 from pgmpy.base import DAG
 
 from confoundry.effects.dagitty import to_dagitty
@@ -5,6 +6,7 @@ from confoundry.graphs.build import from_dag, from_pag
 from confoundry.graphs.causal import Hidden
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_pgmpy_reads_the_arcs_and_the_roles():
     graph = from_dag(["X", "blood pressure", "L1"], [(0, 1), (1, 2)], [Hidden((0, 2))])
     read = DAG.from_dagitty(to_dagitty(graph, cause=0, outcome=2))

@@ -11,6 +11,7 @@ from confoundry.errors import InputError
 
 COMMANDS = {
     "learn": "learn a causal graph with hidden confounders from your table",
+    "effect": "estimate how much one column changes another, with an interval",
     "bench": "compare methods on simulated data; write tables and figures",
     "report": "make tables and figures from stored benchmark results",
     "show": "list and draw the wrong edges of one stored run",
@@ -29,7 +30,7 @@ def usage() -> str:
     commands = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
     return (
         "usage: confoundry COMMAND [ARGUMENTS]\n\n"
-        "Causal networks with hidden confounders, learnt from discrete data.\n\n"
+        "Causal networks with hidden confounders, learnt from your table.\n\n"
         f"commands:\n{commands}\n\n"
         "`confoundry COMMAND --help` describes a command; `confoundry --version` gives the version."
     )

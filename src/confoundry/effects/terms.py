@@ -1,11 +1,10 @@
 """The columns through which variables enter a regression."""
 
-import math
 from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from confoundry.data.table import MISSING, Table
 from confoundry.kernels.arrays import Flags, Floats, Ints
@@ -13,6 +12,8 @@ from confoundry.kernels.arrays import Flags, Floats, Ints
 # Whole numbers with so few values cost little as free categories, which assume nothing.
 FEW_VALUES = 8
 MAX_INDICATORS = 60
+_SPLINE_ROWS = 2_000
+_GRID = np.linspace(-2.5, 2.5, 25)  # the normal scores between which ranks are interpolated
 
 
 def seen(table: Table, variable: int) -> Flags:
@@ -72,23 +73,33 @@ def normal_scores(values: Floats) -> Floats:
 
 
 def spline(values: Floats, sample: Floats) -> Floats:
-    """A natural cubic spline on the sample's quantiles, less its line, in orthonormal columns."""
+    """A natural cubic spline less its line, in columns that are orthonormal on the sample.
+
+    It bends along the sample's normal scores, where a skewed quantity's effects are smooth.
+    """
     points = standardised(values, sample)
-    sample = np.sort(standardised(sample, sample)[:: max(1, len(sample) // 2000)])
-    n_knots = min(3 + round(len(values) ** 0.2 / 2), 9)
-    places = np.linspace(0.025, 0.975, n_knots) * (len(sample) - 1)
-    knots = np.unique(sample[places.astype(int)])
-    if len(knots) < 3:
+    sample = np.sort(standardised(sample, sample)[:: max(1, len(sample) // _SPLINE_ROWS)])
+    if len(sample) < 3:
         return np.empty((len(values), 0))
-    triangle = np.linalg.qr(_truncated_cubics(sample, knots).T).R / math.sqrt(len(sample))
-    return (np.linalg.pinv(triangle).T[2:] @ _truncated_cubics(points, knots)).T
+    levels, level = np.unique(sample[(ndtr(_GRID) * len(sample)).astype(int)], return_inverse=True)
+    scores = np.bincount(level, _GRID) / np.bincount(level)
+    places = np.linspace(0.025, 0.975, min(3 + round(len(values) ** 0.2 / 2), 9))
+    knots = np.unique(np.interp(sample[(places * len(sample)).astype(int)], levels, scores))
 
+    def columns(at: Floats) -> Floats:
+        scored = np.interp(at, levels, scores)
+        past = np.maximum(scored - knots[:, None], 0)
+        cubes = past * past * past
+        slopes = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
+        return np.vstack([np.ones_like(at), at, scored, slopes[:-1] - slopes[-1:]])
 
-def _truncated_cubics(points: Floats, knots: Floats) -> Floats:
-    past = np.maximum(points - knots[:, None], 0)
-    cubes = past * past * past
-    slopes = (cubes[:-1] - cubes[-1]) / (knots[-1] - knots[:-1, None])
-    return np.vstack([np.ones_like(points), points, slopes[:-1] - slopes[-1]])
+    own = columns(sample)
+    gram = own @ own.T / len(sample)
+    # Rows of this matrix take the constant and the line out of the other columns.
+    bends = np.hstack([-gram[2:, :2] @ np.linalg.pinv(gram[:2, :2]), np.eye(len(gram) - 2)])
+    sizes, axes = np.linalg.eigh(bends @ gram @ bends.T)
+    varying = np.flatnonzero(sizes > 1e-8)[::-1]
+    return ((axes[:, varying] / np.sqrt(sizes[varying])).T @ bends @ columns(points)).T
 
 
 def products(these: Floats, those: Floats) -> Floats:
@@ -122,6 +133,10 @@ def strata(table: Table, variables: Sequence[int]) -> tuple[Ints, int]:
     return numbers, count
 
 
-def sums_by(groups: Ints, columns: Floats, n_groups: int = 0) -> Floats:
+def totals_by(groups: Ints, values: Floats, n_groups: int = 0) -> Floats:
+    return np.asarray(np.bincount(groups, values, n_groups), float)
+
+
+def sums_by(groups: Ints, columns: Floats) -> Floats:
     """The sum of each column in each group."""
-    return np.array([np.bincount(groups, column, n_groups) for column in columns.T], float).T
+    return np.array([totals_by(groups, column) for column in columns.T]).T

@@ -1,0 +1,136 @@
+"""An effect by name and in plain values: the content of `effect.json`, but for its sentences."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from itertools import permutations
+from typing import Any
+
+from confoundry.effects.analysis import Analysis, Group, crude
+from confoundry.effects.answer import Answer, Route
+from confoundry.effects.diagram import Diagram
+from confoundry.effects.sensitivity import e_value, is_vouched_for, robustness_value
+from confoundry.graphs.causal import CausalGraph, Pair
+from confoundry.graphs.document import hidden_names
+from confoundry.learning.effect_question import Asked
+
+FORMAT = 1
+Document = dict[str, Any]
+
+
+def effect_document(graph: CausalGraph, asked: Asked, analysis: Analysis) -> Document:
+    values = [group.first.value for group in analysis.groups if group.first.value is not None]
+    interval, several = analysis.interval, len(analysis.groups) > 1
+    plain, notation = crude(asked.table, asked.question), asked.outcome.notation
+    pairs = _open_pairs(analysis)
+    in_days = asked.state is None and notation is not None and notation.is_date
+    return {
+        "format": FORMAT,
+        "cause": asked.cause.name,
+        "outcome": asked.outcome.name,
+        "values": list(asked.values),
+        "state": asked.state,
+        "unit": "probability" if asked.state is not None else "days" if in_days else None,
+        "status": "none" if interval is None else "several" if several else "one",
+        "estimate": analysis.estimate,
+        "interval": interval and list(interval),
+        "range": [min(values), max(values)] if interval and several else None,
+        "crude": plain
+        and {
+            "estimate": plain.value,
+            "interval": [plain.value - plain.margin, plain.value + plain.margin],
+        },
+        "rows": asked.table.n_rows,
+        "answers": [_answer(graph, asked, group, pairs) for group in analysis.groups],
+        "open": [_open_point(graph, analysis, pair) for pair in pairs],
+    }
+
+
+def _names(graph: CausalGraph, nodes: Iterable[int]) -> list[str]:
+    n_observed = len(graph.variables)
+    return [
+        graph.variables[v] if v < n_observed else hidden_names(graph)[v - n_observed] for v in nodes
+    ]
+
+
+def _answer(graph: CausalGraph, asked: Asked, group: Group, pairs: list[Pair]) -> Document:
+    answer, question = group.first, asked.question
+    structure, estimate = answer.structure, answer.estimate
+    diagram = Diagram.of(structure.parents, len(graph.variables))
+    intervals = [each.interval for each in group.answers if each.interval]
+    shown = estimate if answer.route is not Route.NO_PATH else None
+    return {
+        "estimate": answer.value,
+        "interval": [min(min(intervals)), max(map(max, intervals))] if intervals else None,
+        "weight": group.weight,
+        "assumes": _conditions(graph, group, pairs),
+        "route": answer.route.value,
+        "obstacle": answer.obstacle,
+        "path": answer.path,
+        "hidden_cause_of": _names(
+            graph, _confounded_with_cause(diagram, question.cause, question.outcome)
+        ),
+        "adjusted_for": {
+            why: _names(graph, nodes) for why, nodes in asdict(answer.covariates).items()
+        },
+        "through": _names(graph, answer.through),
+        "vouched_for": is_vouched_for(graph.pag, diagram, question.cause, question.outcome),
+        "levels": shown and list(shown.levels),
+        "rows": estimate and estimate.rows,
+        "rare": shown and list(shown.rare),
+        "sensitivity": _sensitivity(answer, asked) if shown else None,
+    }
+
+
+def _confounded_with_cause(diagram: Diagram, cause: int, outcome: int) -> list[int]:
+    """The outcome and its ancestors, as far as they share a hidden cause with the cause."""
+    nodes = diagram.spouses[cause] & diagram.ancestors(1 << outcome, within=~(1 << cause))
+    return [v for v in diagram.order if nodes >> v & 1]
+
+
+def _sensitivity(answer: Answer, asked: Asked) -> Document | None:
+    estimate = answer.estimate
+    if estimate is None or estimate.fragility is None or answer.route is Route.EXPERIMENT:
+        return None
+    size, of_chances = abs(estimate.value), asked.state is not None
+    return {
+        "to_zero": robustness_value(size, estimate.fragility),
+        "to_doubt": robustness_value(size - estimate.margin, estimate.fragility),
+        "e_value": e_value(estimate) if of_chances and answer.route is Route.ADJUSTMENT else None,
+    }
+
+
+def _open_pairs(analysis: Analysis) -> list[Pair]:
+    """The pairs on which the first answer and another part ways."""
+    pairs: dict[frozenset[int], Pair] = {}
+    for group in analysis.groups[1:]:
+        leading = analysis.groups[0].first.structure
+        for one, other in permutations((group.first.structure, leading)):
+            differing = [(a, b) for a, b in one.arcs if not other.parents[b] >> a & 1]
+            for pair in filter(None, (*differing, one.confounded)):
+                pairs.setdefault(frozenset(pair), pair)
+    return list(pairs.values())
+
+
+def _arc(answer: Answer, pair: Pair) -> Pair | None:
+    """How the answer's DAG joins an open pair. None stands for a hidden cause."""
+    parents = answer.structure.parents
+    return next(((a, b) for a, b in (pair, pair[::-1]) if parents[b] >> a & 1), None)
+
+
+def _conditions(graph: CausalGraph, group: Group, pairs: list[Pair]) -> Document:
+    """What all of the group's DAGs say of the open pairs or, if that is nothing, its first."""
+    shared = [p for p in pairs if len({_arc(answer, p) for answer in group.answers}) == 1]
+    arcs = {pair: _arc(group.first, pair) for pair in shared or pairs}
+    return {
+        "arcs": [_names(graph, arc) for arc in arcs.values() if arc],
+        "confounded": [_names(graph, pair) for pair, arc in arcs.items() if not arc],
+    }
+
+
+def _open_point(graph: CausalGraph, analysis: Analysis, pair: Pair) -> Document:
+    joined = all(_arc(group.first, pair) for group in analysis.groups)
+    return {
+        "pair": _names(graph, pair),
+        "doubt": "direction" if joined else "arc or hidden cause",
+        "observed": max(pair) < len(graph.variables),
+    }
