@@ -26,6 +26,7 @@ datasets: []                         # folders with data.csv and truth.json, use
 methods: [latent, triangle, fci, miic]
 method: {}                           # settings; a list is a sweep: method.fci.alpha=[0.01,0.05]
 metrics: {}                          # your own: metrics.NAME=FILE.py:FUNCTION
+effects: 0                           # score estimated effects too, on this many questions of each kind
 
 parts: {}                            # sub-grids by name, each with its own values of keys above
 part: null                           # the parts to run; null is all

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from confoundry.data.table import Table
+from confoundry.simulate.model import Model
 from confoundry.store.scoring import metrics_version
 from confoundry.store.versions import digest
 
@@ -33,6 +34,7 @@ class Case:
     truth: dict[str, Any]
     sample: Callable[[int], Table]
     constants: Mapping[str, Any] = field(default_factory=dict)
+    simulated: Model | None = None
 
     @property
     def method_seed(self) -> int:

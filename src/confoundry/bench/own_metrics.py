@@ -10,11 +10,11 @@ from confoundry.store.own_metrics import Metric
 from confoundry.store.table import COLUMNS
 
 
-def load_metrics(references: dict[str, str], swept: Collection[str]) -> dict[str, Metric]:
-    """Each function under the name of its column, which the swept settings must not have."""
+def load_metrics(references: dict[str, str], taken: Collection[str]) -> dict[str, Metric]:
+    """Each function under the name of its column, which must not be `taken`."""
     metrics = {}
     for name, reference in references.items():
-        if not name.isidentifier() or name in (*COLUMNS, *swept):
+        if not name.isidentifier() or name in (*COLUMNS, *taken):
             raise InputError(
                 f"A metric cannot be called {name!r}. Choose a name of letters, digits and "
                 "underscores that no other column of runs.csv has."

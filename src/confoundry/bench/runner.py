@@ -27,7 +27,7 @@ from confoundry.store.folder import CONFIG, check_folder, save_manifest
 from confoundry.store.own_metrics import Metric, measure
 from confoundry.store.reading import result_folders
 from confoundry.store.records import Record, Store, write_text
-from confoundry.store.table import RUNS, write_table
+from confoundry.store.table import EFFECT_METRICS, RUNS, write_table
 
 _ATTEMPTS_WITHOUT_PROGRESS = 2
 
@@ -57,12 +57,14 @@ def make_plan(config: dict[str, Any]) -> Plan:
         if folder.resolve() != settings.out.resolve():
             result_folders(folder)
     grid = make_grid(settings)
-    return Plan(config, settings, grid, load_metrics(settings.metrics, grid.swept.values()))
+    taken = [*grid.swept.values(), *(EFFECT_METRICS if settings.effects else ())]
+    return Plan(config, settings, grid, load_metrics(settings.metrics, taken))
 
 
 def run_plan(plan: Plan, store: Store, others: list[Store]) -> Counter[str]:
     """Complete the grid in a store that the caller holds. Gives the count of each status."""
-    manifest = describe(plan.config, plan.grid, plan.metrics, plan.limits)
+    metrics = [*plan.metrics, *(EFFECT_METRICS if plan.settings.effects else ())]
+    manifest = describe(plan.config, plan.grid, metrics, plan.limits)
     for note in manifest["notes"]:
         logger.warning(note)
     for model, truth in {run.case.model: run.case.truth for run in plan.grid.runs}.items():
@@ -121,7 +123,15 @@ class _Results:
 
 def _rows(plan: Plan, results: _Results) -> list[dict[str, Any]]:
     finished = [key for key, cells in results.cells.items() if cells["status"] == "ok"]
-    own = measure(results.store, finished, plan.metrics)
+    own: dict[str, Any] = measure(results.store, finished, plan.metrics)
+    if most := plan.settings.effects:
+        from confoundry.bench.effect_metrics import measure_effects  # SciPy is slow to import
+
+        logger.info("Estimating effects from each graph.")
+        runs = {run.key: run for run in plan.grid.runs}
+        own |= measure_effects(
+            results.store, map(runs.__getitem__, finished), most, plan.settings.jobs
+        )
     return [
         plan.grid.cells(run)
         | results.cells[run.key]

@@ -50,6 +50,7 @@ class Settings:
     parts: dict[str | None, Part]
     skip_impossible: bool
     metrics: dict[str, str]
+    effects: int
     jobs: int
     timeout: float | None
     memory: float | None
@@ -77,6 +78,7 @@ def read_settings(config: Mapping[str, Any]) -> Settings:
         parts=_parts(config),
         skip_impossible=_flag("skip_impossible", config["skip_impossible"]),
         metrics={name: _text(f"metrics.{name}", place) for name, place in metrics.items()},
+        effects=_whole_from(0)("effects", config["effects"]),
         jobs=-1 if config["jobs"] == -1 else _whole_from(1)("jobs", config["jobs"]),
         timeout=_limit("timeout", config["timeout"], "seconds"),
         memory=_limit("memory", config["memory"], "megabytes"),

@@ -121,4 +121,5 @@ def _case(name: str, spec: ModelSpec, model: Model) -> Case:
         truth=to_document(model.truth) | {"names": list(names)},
         sample=partial(sample, model),
         constants={key: getattr(spec, key) for key in CONSTANTS if _plays_part(key, spec)},
+        simulated=model,
     )

@@ -58,6 +58,9 @@ class Store:
     def truth_path(self, model: str) -> Path:
         return self.folder / STORE / "models" / f"{model}.json"
 
+    def effects_path(self, key: str) -> Path:
+        return self.folder / STORE / "effects" / key[:2] / f"{key}.json"
+
     def load(self, key: str) -> Record | None:
         """The stored run, or None if it is missing or damaged."""
         content = read_json(self.run_path(key)) or {}

@@ -9,7 +9,7 @@ import yaml
 from confoundry.errors import InputError
 from confoundry.store.folder import CONFIG, MANIFEST
 from confoundry.store.records import Store
-from confoundry.store.table import COLUMNS, RUNS, read_table
+from confoundry.store.table import COLUMNS, EFFECT_METRICS, RUNS, read_table
 
 
 def recover_manifest(folder: Path) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def recover_manifest(folder: Path) -> dict[str, Any]:
     note = f"Its {MANIFEST} is damaged, so the machine and the library versions are unknown."
     manifest: dict[str, Any] = {"config": config, "versions": {}, "machine": {}, "methods": methods}
     if "unit" in header:  # without it, the folder's manifest had none of these keys either
-        own = list(config.get("metrics") or ())
+        own = [*(config.get("metrics") or ()), *(EFFECT_METRICS if config.get("effects") else ())]
         theirs = {name for identity in methods.values() for name in identity["settings"]}
         theirs |= {f"method_{name}" for name in theirs}
         swept = [name for name in header if name not in (*COLUMNS, *own)]

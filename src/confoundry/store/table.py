@@ -43,6 +43,11 @@ _TRAILING = {
     "part": "str",
 }
 COLUMNS = (*_LEADING, *RATES, *DISTANCES, *COUNTS, *_TRAILING)
+# Only where the key `effects` asks for them.
+EFFECT_METRICS = (
+    *("effect_answered", "effect_coverage", "effect_width"),
+    *("effect_error", "effect_crude_error", "effect_confounded_error"),
+)
 _USER_TEXT = ("network", "method", "family", "part")
 _SHARES = ("latents", "errors", "blanks")
 
