@@ -65,6 +65,14 @@ def test_codes_among_labels_are_blanks(rng, code):
     )
 
 
+@pytest.mark.parametrize("code", ["(99)", "99-", "\u221299", "-99,0"])
+def test_a_code_is_found_however_its_minus_is_written(rng, code):
+    frame, skipped = items(rng)
+    np.testing.assert_array_equal(
+        read(frame.astype(str).mask(skipped, code))[0].codes.T < 0, skipped
+    )
+
+
 def test_real_values_that_look_like_codes_stay(rng):
     draws = {
         "percent": lambda: rng.integers(0, 100, N),
@@ -163,6 +171,7 @@ def test_the_graph_of_a_skipped_question(rng, decimals):
     [
         (["EU", "AS", "NA"], 3),
         (["EMEA", "APAC", "NA", None], 3),
+        (["EU", "Other", "NA"], 3),
         (["Na", "K", "Cl"], 3),
         (["yes", "no", "NA"], 2),
         (["AA", "AG", "NA"], 2),

@@ -44,6 +44,14 @@ def test_several_sets_of_indicators_with_rare_levels_and_blanks(rng):
     assert records["job"].n_missing == 10
 
 
+def test_a_variable_made_of_indicators_takes_a_kind(rng):
+    frame = pd.get_dummies(labels(rng, N, 2))
+    assert variables(frame, columns={"x0": "ignore"}) == {"x1"}
+    assert read(frame, columns={"x0": "condition"})[1]["x0"].kind == "condition"
+    with pytest.raises(InputError, match="made of indicator columns"):
+        read(frame, columns={"x0": "number"})
+
+
 def test_indicators_beside_their_variable_are_left_out(rng):
     frame = labels(rng, N, 2)
     assert variables(frame.join(pd.get_dummies(frame["x0"], prefix="x0"))) == {"x0", "x1"}

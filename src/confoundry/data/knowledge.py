@@ -207,7 +207,7 @@ def _unknown(name: str, names: Sequence[str], columns: Iterable[ColumnRecord]) -
     for record in columns:
         if tidy(record.name) == name:
             return InputError(
-                f"The knowledge names {name!r}, but that column was {record.note}. "
+                f"The knowledge names {name!r}, but that column is no variable ({record.note}). "
                 "Remove it from the knowledge."
             )
     hint = suggestion(name, names) or f" The variables are {reprlib.repr(list(names))}."

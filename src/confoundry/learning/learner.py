@@ -98,7 +98,8 @@ def learn(
     known = knowledge or Knowledge()
     declared = known.declarations | Declarations.of(columns, missing)
     frame, source, notes = _as_frame(frame)
-    cleaned = clean(frame, bins, declared, (*known.variables, *map(str, variables)))
+    kept = [variables] if isinstance(variables, str) else map(str, variables)
+    cleaned = clean(frame, bins, declared, (*known.variables, *kept))
     table, row_notes = independent_rows(cleaned.table, seed)
     task = Task(table, _constraints(known, cleaned), seed, jobs, time_limit)
 

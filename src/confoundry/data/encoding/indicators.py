@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
@@ -14,6 +15,7 @@ from confoundry.data.encoding.source import Source
 from confoundry.data.encoding.values import Values
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import tidy
+from confoundry.errors import InputError
 
 Flags = Mapping[str, NDArray[np.int16]]  # by column: 1 for on, 0 for off, or MISSING
 
@@ -150,15 +152,18 @@ def _merged(
     while tidy(name) in map(tidy, columns):
         name += "*"
     labels += [OTHER] * bool((codes == len(group)).any())
-    note = f"{kept_note(len(labels))}; made of the indicator columns {some(group)}"
-    kind = source.declared.kinds.get(tidy(name), Kind.CATEGORY)
-    kind = kind if kind is Kind.CONDITION else Kind.CATEGORY
-    record = ColumnRecord(
-        name, Treatment.CATEGORIES, note, kind, tuple(labels), sources=tuple(group)
-    )
     part = f"left out: it is a state of the variable {name!r}"
     parts = {member: Column.left_out(member, Treatment.INDICATOR, part) for member in group}
-    return parts | {name: Column(record, codes)}
+    kind = source.declared.kinds.get(tidy(name), Kind.CATEGORY)
+    if kind is Kind.IGNORE:
+        return parts | {name: Column.left_out(name, Treatment.IGNORED, "left out, as asked")}
+    if kind not in (Kind.CATEGORY, Kind.CONDITION):
+        raise InputError(
+            f"{name!r} is made of indicator columns, so its kind is category, condition or ignore."
+        )
+    note = f"{kept_note(len(labels))}; made of the indicator columns {some(group)}"
+    record = ColumnRecord(name, Treatment.CATEGORIES, note, kind, tuple(labels))
+    return parts | {name: Column(replace(record, sources=tuple(group)), codes)}
 
 
 def _fixes(column: Column, codes: NDArray[np.int16]) -> bool:

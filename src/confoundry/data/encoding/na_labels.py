@@ -22,10 +22,12 @@ def na_is_label(name: str, values: Values, others: Iterable[pd.Series]) -> bool:
         return True
     if "NA" not in values.labels or not peers:
         return False
-    if 2 * sum(bool(_REGION.fullmatch(peer)) for peer in peers) > len(peers):
-        return True
-    if not all(map(_TWO_CAPITALS.fullmatch, peers)) or all(map(_NO_CODES.fullmatch, peers)):
-        return False
+    regions = sum(bool(_REGION.fullmatch(peer)) for peer in peers) / len(peers)
+    are_codes = all(map(_TWO_CAPITALS.fullmatch, peers)) and not all(
+        map(_NO_CODES.fullmatch, peers)
+    )
+    if regions > 0.5 or not are_codes:
+        return regions >= 0.5
     if any(other.dtype.kind == "O" and other.isin(["NA"]).any() for other in others):
         return False
     raise InputError(

@@ -97,7 +97,8 @@ def _suspects(column: Column) -> Iterator[_Suspect]:
 
 
 def _among_labels(name: str, labels: tuple[str, ...]) -> Iterator[_Suspect]:
-    words = [label for label in labels if _WORDS.fullmatch(label)]
+    # With its minus last, as some exports write it, -99 is read as a word.
+    words = [label for label in labels if _WORDS.fullmatch(label) or re.fullmatch("99+-", label)]
     codes = [label for label in labels if _LONG.fullmatch(label) or re.fullmatch("-[1-9]", label)]
     rest = [is_number(label) for label in labels if label not in words and label not in codes]
     if len(rest) >= 2:

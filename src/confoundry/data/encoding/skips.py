@@ -120,7 +120,7 @@ def _rule(gate: Column, blank: Mask) -> Skip | None:
     n_skipped, rate = np.count_nonzero(rows), blank[known].mean()
     if n_skipped < max(MIN_SKIPPED, np.count_nonzero(blank & known) / 2):
         return None
-    others = np.count_nonzero(blank & known & ~rows) / max(1, np.count_nonzero(known & ~rows))
+    others = np.count_nonzero(blank & known & ~rows) / max(1, int((known & ~rows).sum()))
     nats = -n_skipped * np.log(rate) - n_choices * np.log(2)
     return skip if others <= MAX_OTHER_BLANKS and nats >= MIN_NATS else None
 

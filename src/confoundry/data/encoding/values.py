@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confoundry.data.encoding.spellings import fold
-from confoundry.data.quantities import Notation, read_quantities, seconds, spell
+from confoundry.data.quantities import Notation, is_number, number, read_quantities, seconds, spell
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import DECLARABLE_MARKS, MISSING_MARKS, tidy
 
@@ -48,8 +48,9 @@ class Values:
         if not codes:
             return self
         if self.quantities is None:
-            folded = set(map(fold, codes))
-            return self._only(np.array([fold(label) not in folded for label in self.labels], bool))
+            folded, numbers = set(map(fold, codes)), set(map(number, filter(is_number, codes)))
+            found = [fold(label) in folded or number(label) in numbers for label in self.labels]
+            return self._only(~np.array(found, bool))
         coded = np.isin(self.quantities, read_quantities(list(codes), self.notation))
         if self.rows is None:
             return replace(self, quantities=np.where(coded, np.nan, self.quantities))
