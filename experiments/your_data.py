@@ -3,7 +3,8 @@
     python experiments/your_data.py [FOLDER]
 
 Two causes are left out of the table. Stress drives both coffee and insomnia, so that coffee looks
-like a cause of insomnia, although here it is none. An infection shows in four symptoms.
+like a cause of insomnia, although here it is none. Coffee does raise the pulse, by 9. An infection
+shows in four symptoms.
 """
 
 import sys
@@ -11,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyagrum
 
 import confoundry
 
@@ -42,17 +42,6 @@ def simulate_clinic() -> tuple[pd.DataFrame, pd.Series]:
     return table.assign(clinic="North"), pd.Series(infection)
 
 
-def chance_of_insomnia(network: pyagrum.BayesNet, coffee: str, intervene: bool) -> float:
-    """P(insomnia | coffee), or P(insomnia | do(coffee)), for which coffee loses its causes."""
-    network = pyagrum.BayesNet(network)
-    if intervene:
-        for parent in network.parents("coffee"):
-            network.eraseArc(parent, network.idFromName("coffee"))
-        network.cpt("coffee").fillWith(1).normalize()
-    chances = pyagrum.getPosterior(network, evs={"coffee": coffee}, target="insomnia")
-    return chances[{"insomnia": "yes"}]
-
-
 def main(folder: Path) -> None:
     table, infection = simulate_clinic()
     knowledge = confoundry.Knowledge(tiers=[["office job", "noisy street"], ["coffee", "insomnia"]])
@@ -60,10 +49,10 @@ def main(folder: Path) -> None:
     result.save(folder)
     print(f"{result}\n\nOpen {folder / 'report.html'}\n")
 
-    network = result.to_pyagrum()
-    for intervene, question in [(False, "is seen"), (True, "is prescribed")]:
-        yes, no = (chance_of_insomnia(network, coffee, intervene) for coffee in ("yes", "no"))
-        print(f"Where coffee {question}, the chance of insomnia changes by {yes - no:+.2f}.")
+    for outcome in ("insomnia", "pulse"):
+        effect = result.effect("coffee", outcome)
+        effect.save(folder / f"coffee-{outcome}")
+        print(f"{effect}\n")
 
     posterior = result.posterior(table)
     for hidden in result.to_dict()["hidden"]:

@@ -220,3 +220,11 @@ def test_the_robustness_value_is_the_strength_of_a_confounder_that_makes_the_who
     # It explains a fifth of the cause, and given the cause a sixth of the outcome.
     assert 1 / 6 < robustness_value(estimate.value, estimate.fragility) < 1 / 5
     assert e_value(Estimate((0.1, 0.39), 0, 0)) == pytest.approx(7.26, abs=0.01)
+
+
+@pytest.mark.parametrize("world", [fork, mediated_labels, general_labels])
+def test_a_value_that_no_row_has_gets_no_answer(world):
+    table, graph, question, _ = world(np.random.default_rng(100), 300)
+    analysis = analyse(graph, table.take(np.flatnonzero(table.codes[0])), question)
+    assert analysis.interval is None
+    assert "fewer than two" in analysis.answers[0].obstacle

@@ -198,3 +198,17 @@ def test_the_textbook_effect_of_quitting_on_weight_survives_a_graph_without_arcs
     effect = result.effect("qsmk", "wt82_71")
     assert 3.0 < effect.estimate < 3.9
     assert effect.interval[0] < 3.46 < effect.interval[1]
+
+
+def test_doubts_about_the_graph_or_the_cells_are_passed_on(clinic):
+    result = result_for(clinic, [(0, 1), (0, 2), (1, 2)])
+    columns = tuple(replace(c, error_rate=0.05 * (c.name == "age")) for c in result.columns)
+    text = words(replace(result, columns=columns, cut_short=True).effect("arm", "pressure"))
+    for part in ("cells of age seem to be wrong", "time limit", "between status and arm"):
+        assert part in text
+
+
+def test_poor_overlap_is_put_in_words(clinic):
+    frame = clinic.assign(arm=clinic["arm"].where(clinic["age"] < 60, "drug"))
+    effect = result_for(frame, [(0, 1), (0, 2), (1, 2)]).effect("arm", "pressure")
+    assert "arm is hardly ever placebo" in words(effect)

@@ -6,9 +6,10 @@ from enum import StrEnum
 from confoundry.data.constraints import Constraints
 from confoundry.data.table import Table
 from confoundry.effects.adjustment import BackDoor
+from confoundry.effects.basis import Basis
 from confoundry.effects.covariates import Covariates, choose_covariates, known_earlier
 from confoundry.effects.diagram import Diagram
-from confoundry.effects.doubly_robust import adjusted
+from confoundry.effects.doubly_robust import adjusted, balance
 from confoundry.effects.formula import by_formula, is_tabular
 from confoundry.effects.front_door import through_mediators
 from confoundry.effects.identification import front_door, identify
@@ -119,7 +120,8 @@ class Answerer:
             given = tuple(v for v in formula.order if v not in (cause, outcome, *through))
             table = complete(left_alone(self.table, ancestors), formula.order)
             route = Route.FORMULA if is_tabular(table, question, formula) else Route.LINEAR_FORMULA
-            estimate = by_formula(table, question, formula)
+            _, rare = balance(table, question, Basis.of(table, given, apart=[cause]))
+            estimate = replace(by_formula(table, question, formula), rare=rare)
         elif cause in self.table.intervened:
             table = among(self.table, self.table.intervened[cause])
             table = complete(left_alone(table, ancestors & ~(1 << cause)), [cause, outcome])

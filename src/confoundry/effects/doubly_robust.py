@@ -64,7 +64,7 @@ def contrast(
     weights, pattern = row_weights(table), basis.pattern
     shares = weights / table.n_rows
     design = _Design(basis, question)
-    balancing, rare = (_by_residual if question.numeric else _by_chance)(table, question, basis)
+    balancing, rare = balance(table, question, basis)
     informative = weights * np.any(balancing != 0, axis=0)
     logistic = chance and question.numeric
     centre = 0.0 if logistic else shares @ response
@@ -123,10 +123,15 @@ class _Design:
         return np.array(means), gradients[1] - gradients[0]
 
 
+def balance(table: Table, question: Question, basis: Basis) -> tuple[Floats, tuple[float, float]]:
+    """For each value, the rows' balancing weights, and the share of rows for which it is rare."""
+    return (_by_residual if question.numeric else _by_chance)(table, question, basis)
+
+
 def _by_chance(
     table: Table, question: Question, basis: Basis
 ) -> tuple[Floats, tuple[float, float]]:
-    """For each label, weights that make the rows which have it stand for all, and its rarity."""
+    """The rows that have a label stand for all, by the inverse of their chance of having it."""
     weights, blocks = row_weights(table), basis.blocks
     having = table.codes[question.cause] == np.array(question.values)[:, None]
     if having.sum(axis=1).min() < 2:
@@ -149,7 +154,7 @@ def _by_chance(
 def _by_residual(
     table: Table, question: Question, basis: Basis
 ) -> tuple[Floats, tuple[float, float]]:
-    """The same for numbers, from the part of the cause that the covariates do not predict."""
+    """For numbers, the weights follow the part of the cause that the covariates do not predict."""
     weights, sample = row_weights(table), numbers_of(table, question.cause)
     shares = weights / table.n_rows
     cause = standardised(sample, sample)

@@ -139,4 +139,5 @@ def totals_by(groups: Ints, values: Floats, n_groups: int = 0) -> Floats:
 
 def sums_by(groups: Ints, columns: Floats) -> Floats:
     """The sum of each column in each group."""
-    return np.array([totals_by(groups, column) for column in columns.T]).T
+    sums = [totals_by(groups, column) for column in columns.T]
+    return np.reshape(sums, (len(sums), groups.max() + 1)).T

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 from confoundry.effects.analysis import Analysis, Group, crude
 from confoundry.effects.answer import Answer, Route
@@ -21,7 +20,7 @@ def effect_document(graph: CausalGraph, asked: Asked, analysis: Analysis) -> Doc
     values = [group.first.value for group in analysis.groups if group.first.value is not None]
     interval, several = analysis.interval, len(analysis.groups) > 1
     plain, notation = crude(asked.table, asked.question), asked.outcome.notation
-    pairs = _open_pairs(analysis)
+    pairs = _open_pairs(graph, analysis)
     in_days = asked.state is None and notation is not None and notation.is_date
     return {
         "format": FORMAT,
@@ -99,38 +98,44 @@ def _sensitivity(answer: Answer, asked: Asked) -> Document | None:
     }
 
 
-def _open_pairs(analysis: Analysis) -> list[Pair]:
-    """The pairs on which the first answer and another part ways."""
+class _Link(NamedTuple):
+    """How a DAG joins a pair: by an arc, by a hidden cause, or by both."""
+
+    arc: Pair | None
+    confounded: bool
+
+
+def _link(graph: CausalGraph, answer: Answer, pair: Pair) -> _Link:
+    parents = answer.structure.parents
+    arc = next(((a, b) for a, b in (pair, pair[::-1]) if parents[b] >> a & 1), None)
+    return _Link(arc, bool((parents[pair[0]] & parents[pair[1]]) >> len(graph.variables)))
+
+
+def _open_pairs(graph: CausalGraph, analysis: Analysis) -> list[Pair]:
+    """The pairs on which the different answers part ways."""
+    answers = [group.first for group in analysis.groups]
     pairs: dict[frozenset[int], Pair] = {}
-    for group in analysis.groups[1:]:
-        leading = analysis.groups[0].first.structure
-        for one, other in permutations((group.first.structure, leading)):
-            differing = [(a, b) for a, b in one.arcs if not other.parents[b] >> a & 1]
-            for pair in filter(None, (*differing, one.confounded)):
+    for structure in (answer.structure for answer in answers):
+        for pair in filter(None, (*structure.arcs, structure.confounded)):
+            if len({_link(graph, answer, pair) for answer in answers}) > 1:
                 pairs.setdefault(frozenset(pair), pair)
     return list(pairs.values())
 
 
-def _arc(answer: Answer, pair: Pair) -> Pair | None:
-    """How the answer's DAG joins an open pair. None stands for a hidden cause."""
-    parents = answer.structure.parents
-    return next(((a, b) for a, b in (pair, pair[::-1]) if parents[b] >> a & 1), None)
-
-
 def _conditions(graph: CausalGraph, group: Group, pairs: list[Pair]) -> Document:
     """What all of the group's DAGs say of the open pairs or, if that is nothing, its first."""
-    shared = [p for p in pairs if len({_arc(answer, p) for answer in group.answers}) == 1]
-    arcs = {pair: _arc(group.first, pair) for pair in shared or pairs}
+    shared = [p for p in pairs if len({_link(graph, answer, p) for answer in group.answers}) == 1]
+    links = {pair: _link(graph, group.first, pair) for pair in shared or pairs}
     return {
-        "arcs": [_names(graph, arc) for arc in arcs.values() if arc],
-        "confounded": [_names(graph, pair) for pair, arc in arcs.items() if not arc],
+        "arcs": [_names(graph, link.arc) for link in links.values() if link.arc],
+        "confounded": [_names(graph, pair) for pair, link in links.items() if link.confounded],
     }
 
 
 def _open_point(graph: CausalGraph, analysis: Analysis, pair: Pair) -> Document:
-    joined = all(_arc(group.first, pair) for group in analysis.groups)
-    return {
-        "pair": _names(graph, pair),
-        "doubt": "direction" if joined else "arc or hidden cause",
-        "observed": max(pair) < len(graph.variables),
-    }
+    arcs = {_link(graph, group.first, pair).arc for group in analysis.groups}
+    if len(arcs) == 1 or max(pair) >= len(graph.variables):
+        doubt = "hidden cause"
+    else:
+        doubt = "arc or hidden cause" if None in arcs else "direction"
+    return {"pair": _names(graph, pair), "doubt": doubt}

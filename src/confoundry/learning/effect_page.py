@@ -97,6 +97,7 @@ def _picture(graph: CausalGraph, question: Question, answer: Answer) -> tuple[st
     arcs = [(a, b) for b in sorted(nodes) for a in members(structure.parents[b]) if a in nodes]
     # Arcs among the covariates alone would crowd the picture, and play no part.
     arcs = [arc for arc in arcs if arc in biasing or not set(arc) <= set(adjusted)]
+    nodes = {cause, outcome}.union(*arcs)
 
     def colour(arc: Pair) -> str:
         return CAUSAL if arc in causal else BIASING if arc in biasing else OTHER
@@ -107,6 +108,7 @@ def _picture(graph: CausalGraph, question: Question, answer: Answer) -> tuple[st
     )
     bare = replace(graph, arcs=(), pag=np.zeros_like(graph.pag), undecided=(), margins={})
     captions = dict.fromkeys(adjusted, "(adjusted for)") | {cause: "CAUSE", outcome: "OUTCOME"}
+    captions |= dict.fromkeys(answer.through, "(passes the effect on)")
     hidden = [node for node in nodes if node >= len(graph.variables)]
     captions |= dict.fromkeys(hidden, "(not measured)")
     drawing = replace(plan_drawing(bare), strokes=strokes).captioned(captions).among(nodes)

@@ -1,5 +1,6 @@
 """An effect in plain sentences, from the content of its `effect.json`."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ MAX_NAMES, MAX_ANSWERS = 12, 5
 _REASONS = {
     "needed": "to close the paths that bias the plain comparison",
     "sharpening": "as other causes of {outcome}, which sharpens the estimate",
-    "earlier": "which you put before {cause}, in case the graph lacks a weak arc",
-    "suspected": "which may cause {outcome} by an arc that the graph lacks",
+    "earlier": "which you put before {cause}, in case the graph lacks a weak link",
+    "suspected": "which may act on {outcome} by a link that the graph lacks",
 }
 
 
@@ -21,6 +22,10 @@ def listed(names: Sequence[str], word: str = "and") -> str:
     if len(names) > MAX_NAMES:
         return f"{', '.join(names[:MAX_NAMES])} {word} {len(names) - MAX_NAMES} more"
     return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _in_yaml(name: str) -> str:
+    return name if name.isidentifier() else json.dumps(name, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
@@ -84,9 +89,9 @@ class Wording:
         elif effect["status"] == "several":
             yield (
                 f"{change} changes {self.measure} by anything from {self.span(effect['range'])}"
-                f"{self.unit} (95% interval {self.span(effect['interval'])}), because the data "
-                "leave part of the graph open."
+                f"{self.unit} (95% interval {self.span(effect['interval'])})."
             )
+            yield "The data allow more than one answer."
             if effect["estimate"] is not None:
                 yield f"The likeliest answer is {self.number(effect['estimate'])}."
         elif not any(effect["interval"]):
@@ -99,13 +104,13 @@ class Wording:
             if effect["interval"][0] <= 0 <= effect["interval"][1]:
                 yield "The interval holds 0, so there may be no effect."
         if effect["crude"] and effect["status"] != "none":
-            crude = self.number(effect["crude"]["estimate"])
+            crude = self.number(effect["crude"]["estimate"]) + self.unit
             yield f"A plain comparison of the rows, with nothing adjusted for, gives {crude}."
 
     def _obstacle(self) -> str:
         if (blocked := self.explained) is None:
             return (
-                f"the data leave too many of the arcs at {self.cause} undirected. Say which "
+                f"the data leave open the direction of too many links at {self.cause}. Say which "
                 "variables come before it, as tiers in a knowledge file"
             )
         start = f"if {self.condition(blocked)}, " if len(self.effect["answers"]) > 1 else ""
@@ -121,7 +126,7 @@ class Wording:
     def condition(self, answer: Document) -> str:
         assumed = answer["assumes"]
         arcs = [f"{a} causes {b}" for a, b in assumed["arcs"]]
-        shared = [f"{a} and {b} only share a hidden cause" for a, b in assumed["confounded"]]
+        shared = [f"{a} and {b} share a hidden cause" for a, b in assumed["confounded"]]
         return listed([*arcs, *shared]) or "the graph is as learnt"
 
     def alternatives(self) -> Iterator[str]:
@@ -140,22 +145,23 @@ class Wording:
         yield from self._remedies()
 
     def _remedies(self) -> Iterator[str]:
-        points = self.effect["open"]
-        directions = [p["pair"] for p in points if p["doubt"] == "direction" and p["observed"]]
-        if directions:
-            others = [b if a == self.cause else a for a, b in directions]
+        points = [(point["doubt"], *point["pair"]) for point in self.effect["open"]]
+        if others := [
+            b if a == self.cause else a for doubt, a, b in points if doubt == "direction"
+        ]:
+            tiers = f"[[{_in_yaml(self.cause)}], [{_in_yaml(others[0])}]]"
             yield (
                 f"To settle it, say whether {self.cause} comes before or after {listed(others)}: "
-                f"in a knowledge file, write tiers: [[{self.cause}], [{others[0]}]] "
-                "or the reverse."
+                f"in a knowledge file, write tiers: {tiers} or the reverse."
             )
-        for point in points:
-            if point["doubt"] != "direction":
-                a, b = point["pair"]
+        for doubt, a, b in points:
+            if doubt == "arc or hidden cause":
                 yield (
                     f"To settle it, say whether {a} acts on {b} directly: in a knowledge file, "
-                    "put that arc under required, or both directions under forbidden."
+                    "list the pair under required, or both ways under forbidden."
                 )
+            elif doubt == "hidden cause":
+                yield f"To settle it, the hidden cause near {a} and {b} would have to be measured."
 
     def method(self) -> Iterator[str]:
         if (answer := self.explained) is None or answer["estimate"] is None:
@@ -174,10 +180,7 @@ class Wording:
             if reasons:
                 yield f"Adjusted for {'; for '.join(reasons)}."
         if answer["rows"] and answer["rows"] < self.effect["rows"]:
-            yield (
-                f"It uses {answer['rows']:,} of the {self.effect['rows']:,} rows. The others have "
-                "a blank where a value is needed, a weight of 0, or a variable on the way set."
-            )
+            yield f"{answer['rows']:,} of the {self.effect['rows']:,} rows have all that is needed."
 
     @property
     def explained(self) -> Document | None:
@@ -250,7 +253,7 @@ class Wording:
         if route == Route.EXPERIMENT:
             return f"This assumes that the values at which {cause} was set were drawn at random."
         if route == Route.LATER:
-            return "This rests on the direction of the arcs."
+            return "This rests on the direction of the arrows in the graph."
         if route == Route.NO_PATH and not answer["rows"]:
             return (
                 "This rests on the graph alone: beside a hidden cause, the rows cannot measure an "
@@ -258,13 +261,13 @@ class Wording:
             )
         if answer["through"]:
             through = listed(answer["through"])
-            return f"This assumes that the graph has every arc and hidden cause around {through}."
+            return f"This assumes that the graph has every link and hidden cause around {through}."
+        premise = (
+            f"This assumes that {cause} and {outcome} have no common cause beyond the graph's."
+        )
         if answer["vouched_for"]:
             return (
-                f"The data speak against a strong hidden cause of {cause} and what it acts on: "
-                "with one, the other causes would relate to them differently."
+                f"{premise} The data give some support: the causes of {cause} seem to reach its "
+                "effects only through it, which a strong hidden cause would spoil."
             )
-        return (
-            f"This assumes that {cause} and {outcome} have no common cause beyond those in the "
-            "graph. The data cannot check that."
-        )
+        return f"{premise} The data cannot check that."

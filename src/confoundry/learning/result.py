@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from causallearn.graph.GeneralGraph import GeneralGraph
 
     from confoundry.effects.fit_check import FitCheck
+    from confoundry.learning.effect import Effect
     from confoundry.learning.posterior import FittedModel
 
 logger = logging.getLogger(__name__)
@@ -127,7 +128,7 @@ class Result(Record):
         *,
         values: tuple[Any, Any] | None = None,
         state: Any = None,
-    ) -> Any:
+    ) -> "Effect":
         """How much the outcome changes when the cause is set to one value instead of another.
 
         Parameters
