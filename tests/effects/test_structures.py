@@ -96,6 +96,8 @@ def test_an_experiment_settles_a_direction_that_curves_only_favour():
     graph = replace(from_dag("XY", [(0, 1)]), margins={(0, 1): Margins(50.0, 20.0)})
     assert [structure.behind for structure in listed(graph, 0, 1)] == [0, 20]
     assert len(listed(graph, 0, 1, intervened=0b01)) == 1
+    slight = replace(graph, margins={(0, 1): Margins(50.0, 7.0)})
+    assert all(structure.tied for structure in listed(slight, 0, 1))
 
 
 @pytest.mark.parametrize(("evidence", "arcs"), [(1.0, [((0, 1),), ((1, 0),)]), (9.0, [])])

@@ -13,11 +13,14 @@ from confoundry.effects.diagram import as_set, one_dag
 from confoundry.graphs.bitsets import members, reach, rows_as_sets, transpose, union
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.cpdag import cpdag_of
-from confoundry.graphs.exports.edges import close_calls
+from confoundry.graphs.exports.edges import MODERATE_NATS, STRONG_NATS, close_calls
 from confoundry.graphs.extension import nearest_dag, pattern_of
 from confoundry.graphs.marks import ARROW, TAIL, Marks
 
-NEAR = 3.0  # nats: a graph this far behind is a twentieth as likely as the best
+NEAR = MODERATE_NATS  # a graph this far behind is a twentieth as likely as the best
+# Members of a class differ in score only through the forms of their tables and curves, which may
+# be a few nats off where the data favour neither.
+DECISIVE = STRONG_NATS
 MAX_STRUCTURES = 40
 _CLOSE_CALL = NEAR / 2  # a graph does not say by how little such a confounder lost
 
@@ -68,9 +71,8 @@ def structures(
 
 
 def _behind(graph: CausalGraph, arcs: Sequence[Pair]) -> float:
-    """Curves or sparing tables may tell members of a class apart, but a small margin is a tie."""
     turned = [graph.margins[b, a].direction or 0.0 for a, b in arcs if (b, a) in graph.margins]
-    return max((nats for nats in turned if nats >= NEAR), default=0.0)
+    return max((nats for nats in turned if nats >= DECISIVE), default=0.0)
 
 
 def _shares(
