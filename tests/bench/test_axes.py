@@ -83,7 +83,7 @@ def test_rough_is_the_union_of_its_parts():
     samples = runs[runs["method"] == "latent"].groupby("part", sort=False).size().to_dict()
     twelves = dict.fromkeys(["labels", "mixed", "blanks", "copies"], 12)
     assert samples == twelves | {"numbers": 36, "errors": 24, "path": 3, "remove": 2, "random": 4}
-    assert set(runs.loc[runs["method"] == "ges", "part"]) == {"numbers", "mixed"}
+    assert set(runs.loc[runs["method"] == "ges", "part"]) == set(samples)
     kinds = runs[["part", "error_kind", "blank_kind"]].dropna(thresh=2).fillna("")
     assert set(kinds.itertuples(index=False, name=None)) == {
         *(("errors", "even", ""), ("errors", "uneven", ""), ("blanks", "", "blocks"))
