@@ -18,8 +18,9 @@ from timing.measurement import DEFAULT_CAP, Measurement
 def warmed(name: str, **settings: Any) -> Method:
     """The method after a small fit, so that no child is timed for imports or compilation."""
     method = make_method(name, **settings)
-    method.prepare()
-    method.fit(Task(sample(model_of("asia", 0), 500)))
+    table = sample(model_of("asia", 0), 500)
+    method.prepare(table)
+    method.fit(Task(table))
     return method
 
 

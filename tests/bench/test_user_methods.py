@@ -58,9 +58,9 @@ def test_listed_files_and_imported_modules_are_part_of_the_key(desk):
 def test_a_script_edited_during_a_grid_runs_as_it_was(desk):
     add_command(desk, ONE_ARC)
     method, _ = command_method("tool", {"command": "sh tool.sh {data} {graph}"}, {})
-    method.prepare()
-    add_command(desk, NO_ARCS)
     table = Table(("v0", "v1"), (("0",), ("0",)), pd.DataFrame([[0], [0]]).to_numpy("int16"))
+    method.prepare(table)
+    add_command(desk, NO_ARCS)
     assert method.fit(Task(table)).graph.arcs == ((0, 1),)
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from confoundry.kernels.columns import make_columns, with_column
+from confoundry.kernels.columns import make_columns
 from confoundry.kernels.counting import count_extensions, group_rows
 from tests.scores.naive import contingency, ints, random_columns
 
@@ -66,10 +66,3 @@ def test_groups_of_small_hashed_and_overflowing_tables(n_states):
 def test_no_variable_is_shifted_out_of_an_overflowing_key():
     codes = np.eye(130, 131, dtype=np.int16)
     check_groups(make_columns(codes, np.full(130, 2)), range(130))
-
-
-def test_adding_a_column_equals_building_with_it():
-    whole = random_columns(2, [2, 4, 3], 130)
-    fewer = make_columns(whole.codes[:2], whole.n_states[:2])
-    for grown, built in zip(with_column(fewer, whole.codes[2], 3), whole, strict=True):
-        np.testing.assert_array_equal(grown, built)

@@ -20,7 +20,7 @@ from tests.learning.samples import chain_frame
 class Fingerprint:
     """Gives the sum of the rows that it saw as its evidence."""
 
-    def prepare(self):
+    def prepare(self, table):
         pass
 
     def fit(self, task):

@@ -42,7 +42,7 @@ def tasks():
 if __name__ == "__main__":
     methods = [*METHODS.values(), Dag(score="bdeu")]
     for method in methods:
-        method.prepare()
+        method.prepare(draw(PATTERN, 10))
     before = loaded()
     assert before
     for task in tasks():

@@ -20,6 +20,7 @@ from confoundry.methods.protocol import Task
 from confoundry.methods.registry import METHODS, make_method
 from tests.graphs.test_knowledge import knowledge
 from tests.methods.peer_tables import random_table
+from tests.methods.worlds import PLAIN, draw
 
 NAMES = ("a#b", 'x"y', "=1+1", "L1", "变量")
 TRUTH = from_dag(NAMES, [(2, 0), (3, 1), (1, 4)], [Hidden((0, 1))])
@@ -31,7 +32,7 @@ finds_confounders = pytest.mark.parametrize("method", ["fci", "miic"], indirect=
 def method(request):
     settings = {"alpha": 0.001} if request.param in ("fci", "pc") else {}
     method = make_method(request.param, **settings)
-    method.prepare()
+    method.prepare(draw(PLAIN, 10))
     return method
 
 

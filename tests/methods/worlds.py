@@ -17,6 +17,7 @@ from confoundry.methods.dag import Dag
 from confoundry.methods.latent import Latent
 from confoundry.methods.protocol import Task
 from confoundry.methods.triangle import Triangle
+from confoundry.models.sample import Sample
 from confoundry.search.budget import Budget
 from confoundry.search.structure import Problem
 
@@ -114,8 +115,12 @@ def columns_of(table):
     return make_columns(table.codes, table.n_states)
 
 
+def sample_of(table):
+    return Sample(table.codes, table.n_states)
+
+
 def problem_of(table):
-    return Problem(columns_of(table), Constraints.none(table.n_variables), Budget(), 0)
+    return Problem(sample_of(table), Constraints.none(table.n_variables), Budget(), 0)
 
 
 def learnt(method, table, constraints=None, **task):

@@ -41,7 +41,7 @@ def test_the_search_nearly_always_ends_within_half_a_nat_of_the_optimum(search, 
         problem = problem_of(random_world(seed, n, n_hidden=0, n_rows=1000)[0])
         arcs = Dag(search, name).search_structure(problem).arcs
         assert not closure(arcs).diagonal().any()
-        family = scorer(problem.columns, name)
+        family = scorer(problem.sample.columns, name)
         gaps.append(optimum(family, n) - total(family, arcs))
     assert min(gaps) > -1e-6
     assert np.mean(np.array(gaps) < 0.5) >= share, np.round(gaps, 2)
@@ -50,7 +50,7 @@ def test_the_search_nearly_always_ends_within_half_a_nat_of_the_optimum(search, 
 @pytest.mark.parametrize("seed", range(10))
 def test_hill_climbing_ends_where_no_single_change_gains(seed):
     problem = problem_of(random_world(seed, 7, n_hidden=1)[0])
-    arcs, family = Dag("hill").search_structure(problem).arcs, scorer(problem.columns, "bic")
+    arcs, family = Dag("hill").search_structure(problem).arcs, scorer(problem.sample.columns, "bic")
     for a, b in permutations(range(7), 2):
         changed = arcs.copy()
         changed[a, b], changed[b, a] = not arcs[a, b], False

@@ -21,14 +21,21 @@ _CLUSTERING_BITS = 32
 
 @dataclass(frozen=True, eq=False)
 class Canonical:
-    """Variable v here is `source[v]` in the table. Every state occurs; blanks are still -1."""
+    """Variable v here is `source[v]` in the table. Every state occurs; blanks are still -1.
+
+    Row i here is `rows[i]` there, and state s of v is `states[v][s]`.
+    """
 
     codes: Codes
     n_states: Ints
     source: Ints
+    rows: Ints
+    states: list[Ints]
 
 
-def canonical_form(table: Table) -> Canonical:
+def canonical_form(table: Table, row_keys: Ints | None = None) -> Canonical:
+    """`row_keys` tell apart rows whose codes are alike."""
+    keys = np.zeros(table.n_rows, np.int64) if row_keys is None else row_keys
     codes = np.require(table.codes, np.int16, ["C", "W"])
     # Each variable has a slot for blanks, then one a state.
     starts = np.append(0, np.cumsum(table.n_states + 1))
@@ -36,7 +43,7 @@ def canonical_form(table: Table) -> Canonical:
     counts = np.zeros(starts[-1], np.int64)
     _sum_by_state(codes, starts, np.ones(table.n_rows, np.int64), counts)
     counts[starts[:-1]] = -counts[starts[:-1]]
-    colours, row_colours = _distinct_colours(codes, starts, owner, counts, table.names)
+    colours, row_colours = _distinct_colours(codes, starts, owner, counts, keys, table.names)
 
     by_frequency = np.lexsort((colours, -counts, owner))
     recode = np.empty(len(counts), np.int16)
@@ -57,18 +64,20 @@ def canonical_form(table: Table) -> Canonical:
     rows = np.argsort((keys << 30) | (row_colours >> 33))
     result = np.empty_like(codes)
     _rearrange(codes, starts, recode, source, rows, result)
-    return Canonical(result, n_states[source], source)
+    originals = by_frequency - starts[owner] - 1
+    states = [originals[starts[v] : starts[v] + n_states[v]] for v in source.tolist()]
+    return Canonical(result, n_states[source], source, rows, states)
 
 
 def _distinct_colours(
-    codes: Codes, starts: Ints, owner: Ints, counts: Ints, names: tuple[str, ...]
+    codes: Codes, starts: Ints, owner: Ints, counts: Ints, row_keys: Ints, names: tuple[str, ...]
 ) -> tuple[Ints, Ints]:
     """Colours that differ between the states of a variable, short of an exact symmetry.
 
     Evenly filled states, such as quantile bins, all start alike. Each is then singled out in turn,
     and the choice that gives the least hash stands.
     """
-    colours, row_colours = _refine_colours(codes, starts, owner, counts, counts)
+    colours, row_colours = _refine_colours(codes, starts, owner, counts, row_keys, counts)
     states = np.flatnonzero(counts > 0)
     for _ in range(_MAX_CHOICES):
         ranked = states[np.lexsort((colours[states], owner[states]))]
@@ -80,17 +89,19 @@ def _distinct_colours(
         if len(alike) * codes.size > _MAX_CHOICE_CELLS:
             break
         marked = (colours + (np.arange(len(colours)) == state) for state in alike)
-        options = (_refine_colours(codes, starts, owner, counts, start) for start in marked)
+        options = (
+            _refine_colours(codes, starts, owner, counts, row_keys, start) for start in marked
+        )
         colours, row_colours = min(options, key=lambda option: option[1].sum())
     return colours, row_colours
 
 
 def _refine_colours(
-    codes: Codes, starts: Ints, owner: Ints, counts: Ints, colours: Ints
+    codes: Codes, starts: Ints, owner: Ints, counts: Ints, row_keys: Ints, colours: Ints
 ) -> tuple[Ints, Ints]:
     """Hash each state by the rows that it occurs in, and each row by its states."""
     colours = colours.copy()
-    row_colours = np.zeros(codes.shape[1], np.int64)
+    row_colours = row_keys.copy()
     for _ in range(_REFINEMENTS):
         _scramble_all(colours)
         colours += 3 * np.add.reduceat(colours * (counts != 0), starts[:-1])[owner]

@@ -39,17 +39,6 @@ def make_columns(codes: Codes, n_states: Ints) -> Columns:
     return Columns(codes, n_states, first_state, bits)
 
 
-def with_column(columns: Columns, codes: Codes, n_states: int) -> Columns:
-    """A copy with one more variable."""
-    extra = make_columns(codes[None], np.array([n_states]))
-    return Columns(
-        np.concatenate([columns.codes[:-1], extra.codes]),
-        np.append(columns.n_states[:-1], extra.n_states),
-        np.append(columns.first_state[:-2], columns.first_state[-2] + extra.first_state),
-        np.concatenate([columns.bits[:, :-1], extra.bits], axis=1),
-    )
-
-
 @kernel
 def _set_bits(codes: Codes, first_state: Ints, bits: Bits) -> None:
     for word in range(len(bits)):

@@ -8,6 +8,8 @@ from confoundry.kernels.columns import Columns
 from confoundry.kernels.jit import inner, kernel
 from confoundry.kernels.vectors import LANES, add_popcounts
 
+MAX_DENSE_COUNTS = 1 << 21
+
 
 @kernel
 def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:

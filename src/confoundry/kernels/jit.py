@@ -8,12 +8,13 @@ It lies with the user's other caches, and works when the package's folder is rea
 import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending
-from numba.core import event
+from numba.core import caching, event
 
 from confoundry.cache_folder import cache_folder
 
@@ -37,13 +38,29 @@ def _source_digest() -> str:
 _FOLDER = Path(_CONFIG.CACHE_DIR or cache_folder()) / f"compiled-{_source_digest()}"
 
 
+class _Cache(caching.FunctionCache):
+    """A cache that is damaged, or a disk that is full, costs only the time to compile."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, or that allocates. It runs without the GIL."""
     options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": True}
     users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
     compiled = numba.njit(**options)(function)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:
         _log.debug("No folder is writable, so %s is compiled in each process.", function.__name__)
     finally:
@@ -70,9 +87,7 @@ class CompileNotice(event.Listener):
     def on_start(self, _: event.Event) -> None:
         if not self.told:
             self.told = True
-            _log.warning(
-                "Compiling the counting core. This happens once, and takes under a minute."
-            )
+            _log.warning("Compiling for this kind of table, once. It takes under a minute.")
 
     def on_end(self, _: event.Event) -> None:
         pass

@@ -72,3 +72,32 @@ def multiply(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
         _update(context, builder, signature, arguments, builder.fmul)
 
     return types.void(target, types.int64, source, types.int64), generate
+
+
+@intrinsic
+def multiply_rows(_: Any, target: Any, at: Any, source: Any, start: Any, rows: Any) -> Any:
+    """`target[at + i] = source[rows, start + i].prod()`. Returns the sum of those products."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        out, matrix, picks = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 2, 4)
+        )
+        vector, width = (
+            ir.VectorType(ir.DoubleType(), LANES),
+            builder.extract_value(matrix.shape, 1),
+        )
+        product = cgutils.alloca_once_value(builder, ir.Constant(vector, [1.0] * LANES))
+        with cgutils.for_range(builder, picks.nitems) as loop:
+            row = builder.load(builder.gep(picks.data, [loop.index]))
+            first = builder.gep(matrix.data, [builder.add(builder.mul(row, width), arguments[3])])
+            factor = builder.load(builder.bitcast(first, vector.as_pointer()), align=8)
+            builder.store(builder.fmul(builder.load(product), factor), product)
+        result, place = builder.load(product), builder.gep(out.data, [arguments[1]])
+        builder.store(result, builder.bitcast(place, vector.as_pointer()), align=8)
+        parts = [builder.extract_element(result, ir.IntType(32)(i)) for i in range(LANES)]
+        while len(parts) > 1:
+            half = len(parts) // 2
+            parts = list(map(builder.fadd, parts[:half], parts[half:]))
+        return parts[0]
+
+    return types.float64(target, types.int64, source, types.int64, rows), generate

@@ -17,6 +17,7 @@ from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.knowledge import Knowledge
 from confoundry.data.rows import independent_rows
 from confoundry.errors import InputError
+from confoundry.learning.confirmation import confirm
 from confoundry.learning.progress import counted, fit_progress
 from confoundry.learning.result import Result, Training
 from confoundry.learning.stability import measure_stability
@@ -103,10 +104,13 @@ def learn(
     table, row_notes = independent_rows(cleaned.table, seed)
     task = Task(table, _constraints(known, cleaned), seed, jobs, time_limit)
 
-    learner.prepare()
+    if time_limit is not None or bootstrap:  # compiling must not pass for the search's time
+        learner.prepare(table)
     started = time.time()
     with fit_progress(progress) as report_progress:
         fit = learner.fit(replace(task, progress=report_progress))
+    fit_seconds = time.time() - started
+    deadline = None if time_limit is None else started + time_limit
     result = Result(
         fit.graph,
         method=method,
@@ -117,12 +121,13 @@ def learn(
         knowledge=knowledge,
         notes=notes + row_notes + fit.notes,
         cut_short=fit.cut_short,
+        confirmed=confirm(fit.graph, learner, task, deadline),
         # A lazy copy, which the caller's later edits do not reach.
-        training=Training(frame.copy(deep=False), cleaned.table, source),
+        training=Training(frame.copy(deep=False), cleaned.table, source, fit.tables),
     )
-    return (
-        _bootstrapped(result, learner, task, bootstrap, started, progress) if bootstrap else result
-    )
+    if not bootstrap:
+        return result
+    return _bootstrapped(result, learner, task, bootstrap, fit_seconds, deadline, progress)
 
 
 def _constraints(knowledge: Knowledge, cleaned: Cleaned) -> Constraints | None:
@@ -140,12 +145,17 @@ def _as_learnt(columns: tuple[ColumnRecord, ...], fit: Fit) -> tuple[ColumnRecor
 
 
 def _bootstrapped(
-    result: Result, learner: Method, task: Task, count: int, started: float, progress: bool | None
+    result: Result,
+    learner: Method,
+    task: Task,
+    count: int,
+    fit_seconds: float,
+    deadline: float | None,
+    progress: bool | None,
 ) -> Result:
     from confoundry.learning.bootstrap import choose_workers, resampled_graphs
 
-    deadline = None if task.time_limit is None else started + task.time_limit
-    expected_seconds = count * (time.time() - started)
+    expected_seconds = count * fit_seconds
     if deadline is not None:
         expected_seconds = min(expected_seconds, deadline - time.time())
     workers = choose_workers(str(result.method), task.jobs, expected_seconds)

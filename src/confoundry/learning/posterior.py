@@ -1,6 +1,7 @@
 """What the rows say of the hidden variables: the probabilities of states, and factor scores."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,29 +14,33 @@ from confoundry.graphs.bitsets import members
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.document import hidden_names
-from confoundry.models.fitting import fit_network
+from confoundry.models.cells import families_of, hidden_groups
 from confoundry.models.network import Network
 from confoundry.models.posterior import hidden_posteriors
-from confoundry.models.tables import families_of, hidden_groups
+from confoundry.networks.fitting import fit_network
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """A graph with a DAG, fitted to the table's independent rows as far as it is asked for."""
+    """A graph with a DAG, fitted to the table's independent rows as far as it is asked for.
+
+    `tables` are those that the learner has already fitted to these rows.
+    """
 
     graph: CausalGraph
     table: Table
     seed: int
+    tables: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
 
     @cached_property
     def network(self) -> Network:
         """With a table at every node, so that numbers are bins and factors have states."""
-        return fit_network(self.graph, self._independent, self.seed)
+        return fit_network(self.graph, self._independent, self.seed, self.tables)
 
     def posterior(self, rows: Table) -> pd.DataFrame:
         """Columns (hidden variable, state), or (hidden variable, "score") for a factor."""
         continuous = [hidden.continuous for hidden in self.graph.hidden]
-        scores = _factor_scores(self.graph, self._independent, rows) if any(continuous) else {}
+        scores = self._factor_scores(rows) if any(continuous) else {}
         probabilities = [] if all(continuous) else hidden_posteriors(self._for_states, rows)
         frames = {
             name: pd.DataFrame({"score": scores[index]})
@@ -65,12 +70,11 @@ class FittedModel:
         hidden = [
             replace(h, states=1) if v in apart else h for v, h in enumerate(graph.hidden, first)
         ]
-        return fit_network(replace(graph, hidden=tuple(hidden)), self._independent, self.seed)
+        return fit_network(
+            replace(graph, hidden=tuple(hidden)), self._independent, self.seed, self.tables
+        )
 
+    def _factor_scores(self, rows: Table) -> dict[int, NDArray[np.float64]]:
+        from confoundry.learning.factor_scores import factor_scores  # compiled only for numbers
 
-def _factor_scores(
-    graph: CausalGraph, fitted_on: Table, rows: Table
-) -> dict[int, NDArray[np.float64]]:
-    from confoundry.models.factors import factor_scores
-
-    return factor_scores(graph, fitted_on, rows)
+        return factor_scores(self.graph, self._independent, rows)

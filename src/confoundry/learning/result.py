@@ -4,7 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -21,6 +21,7 @@ from confoundry.graphs.document import hidden_names
 from confoundry.graphs.exports.dot import to_dot
 from confoundry.graphs.exports.tetrad import to_tetrad
 from confoundry.graphs.shape import Shape
+from confoundry.kernels.arrays import Floats
 from confoundry.learning.outputs.files import write_outputs
 from confoundry.learning.outputs.picture import plan_picture
 from confoundry.learning.outputs.sheets import edge_frame, label_rows
@@ -42,11 +43,13 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Training:
-    """The rows that a graph was learnt from, and their file if they came from one."""
+    """The rows that a graph was learnt from, their file if they came from one, and the tables
+    of the fit that won."""
 
     frame: pd.DataFrame
     table: Table
     source: Path | None = None
+    tables: Mapping[int, Floats] = field(default_factory=dict)
 
     @cached_property
     def distinct(self) -> Table:
@@ -285,7 +288,8 @@ class Result(Record):
 
     @cached_property
     def _own_model(self) -> "FittedModel":
-        return self._model(self._own_rows().table)
+        training = self._own_rows()
+        return replace(self._model(training.table), tables=training.tables)
 
     def _model(self, table: Table) -> "FittedModel":
         from confoundry.learning.posterior import FittedModel

@@ -43,9 +43,7 @@ def measure_stability(
         joined.update(pairs)
         marked.update((a, b) for a, b in pairs if same[a, b] and same[b, a])
         found.update(
-            index
-            for index, hidden in enumerate(graph.hidden)
-            if any(_matches(hidden, candidate) for candidate in other.hidden)
+            index for index, hidden in enumerate(graph.hidden) if comes_back(hidden, other)
         )
     if not finished:
         return None
@@ -58,6 +56,10 @@ def measure_stability(
         {pair: marked[pair] / finished for pair in listed},
         tuple(found[index] / finished for index in range(len(graph.hidden))),
     )
+
+
+def comes_back(hidden: Hidden, other: CausalGraph) -> bool:
+    return any(_matches(hidden, candidate) for candidate in other.hidden)
 
 
 def _matches(hidden: Hidden, candidate: Hidden) -> bool:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from confoundry.methods.score_based import ScoreBased, check_choice, check_number
+from confoundry.methods.score_based import ScoreBased
+from confoundry.methods.settings import check_choice, check_number
 from confoundry.scores.family import SCORES
+from confoundry.scores.scorer import Scorer
 from confoundry.search.hill import HillClimbing
 from confoundry.search.order.search import OrderSearch
 from confoundry.search.structure import Problem, Structure
@@ -16,7 +18,8 @@ class Dag(ScoreBased):
     Parameters
     ----------
     search
-        "order" searches over orders of the variables; "hill" climbs greedily, with a tabu list.
+        "order" searches over orders of the variables; "hill" climbs greedily, with a tabu list,
+        and takes numbers as bins.
     score
         "bic", "bdeu" or "dirichlet".
     penalty
@@ -32,15 +35,13 @@ class Dag(ScoreBased):
         check_choice("score", self.score, SCORES)
         check_number("penalty", self.penalty)
 
+    @property
+    def takes_numbers(self) -> bool:
+        return self.search == "order"
+
     def search_structure(self, problem: Problem) -> Structure:
         if self.search == "hill":
             return Structure(HillClimbing(problem, self.score, self.penalty).run())
-        search = OrderSearch(
-            problem.columns,
-            problem.constraints,
-            problem.budget,
-            problem.seed,
-            self.score,
-            self.penalty,
-        )
-        return Structure(search.arcs(search.run()))
+        scorer = Scorer(problem.sample, self.score, self.penalty)
+        search = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
+        return Structure(search.arcs(search.run()), uses_interventions=True)

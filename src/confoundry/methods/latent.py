@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 from confoundry.graphs.marks import TAIL
 from confoundry.methods.protocol import Fit, Task
-from confoundry.methods.score_based import ScoreBased, check_choice, check_number
-from confoundry.search.latents import LatentSearch
+from confoundry.methods.score_based import ScoreBased
+from confoundry.methods.settings import check_choice, check_number
+from confoundry.scores.scorer import Scorer
+from confoundry.search.hidden.findings import find_structure
 from confoundry.search.structure import Problem, Structure
 
 
@@ -23,22 +25,30 @@ class Latent(ScoreBased):
         Also look for arcs too weak to pay for a full probability table.
     many_children
         Also look for hidden variables with three or more children, which may have parents.
+    errors
+        Also look for recording errors in the labels.
     """
 
     penalty: float = 1.0
     min_evidence: float = 1.0
     weak_arcs: bool = True
     many_children: bool = True
+    errors: bool = True
 
     def __post_init__(self) -> None:
         check_number("penalty", self.penalty)
         check_number("min_evidence", self.min_evidence)
         check_choice("weak_arcs", self.weak_arcs, (True, False))
+        check_choice("errors", self.errors, (True, False))
         check_choice("many_children", self.many_children, (True, False))
 
+    @property
+    def finds_errors(self) -> bool:
+        return self.errors
+
     def search_structure(self, problem: Problem) -> Structure:
-        search = LatentSearch(self.penalty, self.min_evidence, self.weak_arcs, self.many_children)
-        return search.run(problem)
+        scorer = Scorer(problem.sample, "dirichlet", self.penalty, self.weak_arcs)
+        return find_structure(problem, scorer, self.min_evidence, self.many_children)
 
     def fit(self, task: Task) -> Fit:
         """Beside the close calls, an arc is undecided if the PAG gives neither end a tail."""

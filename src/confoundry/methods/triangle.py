@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from confoundry.methods.dag import Dag
-from confoundry.methods.score_based import check_choice, check_number
+from confoundry.methods.settings import check_choice, check_number
 from confoundry.search.structure import Problem, Structure
 from confoundry.search.triangles import TriangleSearch
 
@@ -41,6 +41,10 @@ class Triangle(Dag):
         check_choice("max_separator", self.max_separator, range(11))
         check_choice("both_sides", self.both_sides, (True, False))
         check_choice("restore_arcs", self.restore_arcs, (True, False))
+
+    @property
+    def takes_numbers(self) -> bool:
+        return False
 
     def search_structure(self, problem: Problem) -> Structure:
         triangles = TriangleSearch(

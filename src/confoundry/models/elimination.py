@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.bitsets import members
-from confoundry.models.tables import Array, Codes, Family, cells, safe_log
+from confoundry.models.cells import Array, Codes, Family, cells, safe_log
 
 MAX_CELLS = 20_000  # of all cliques together, for one row
 _BATCH_CELLS = 1_000_000
@@ -40,7 +40,7 @@ class Elimination:
         self.n_cells = sum(self._size(clique.scope) for clique in self._cliques)
 
     def batches(self, n_rows: int) -> Iterator[slice]:
-        """Slices of rows that are small enough for `expect` and `marginals`."""
+        """Slices of rows that are small enough for `marginals`."""
         step = max(_BATCH_CELLS // self.n_cells, 1)
         return (slice(start, start + step) for start in range(0, n_rows, step))
 
@@ -59,23 +59,9 @@ class Elimination:
             places[node] = place
         return places
 
-    def expect(
-        self, tables: Mapping[int, Array], places: Mapping[int, np.ndarray], weights: Array
-    ) -> tuple[float, dict[int, Array]]:
-        """The log-likelihood of the weighted rows, and the expected counts of each table."""
-        log_likelihood, beliefs = self._beliefs(tables, places)
-        counts: dict[int, np.ndarray] = {}
-        for clique, belief in zip(self._cliques, beliefs, strict=True):
-            weighted = belief * weights
-            for node in clique.tables:
-                share = self._sum(weighted, clique.scope, self._scopes[node])
-                flat = np.bincount(places[node].ravel(), share.ravel(), tables[node].size)
-                counts[node] = flat.reshape(tables[node].shape)
-        return float(log_likelihood @ weights), counts
-
     def marginals(self, tables: Mapping[int, Array], codes: Codes) -> dict[int, Array]:
         """The posterior of each unknown node, of shape (states, rows)."""
-        _, beliefs = self._beliefs(tables, self.locate(codes))
+        beliefs = self._beliefs(tables, self.locate(codes))
         return {
             clique.node: self._sum(belief, clique.scope, 1 << clique.node)
             for clique, belief in zip(self._cliques, beliefs, strict=True)
@@ -83,11 +69,10 @@ class Elimination:
 
     def _beliefs(
         self, tables: Mapping[int, Array], places: Mapping[int, np.ndarray]
-    ) -> tuple[Array, list[Array]]:
-        """Each row's log-likelihood and each clique's posterior: one pass up, one pass down."""
+    ) -> list[Array]:
+        """Each clique's posterior: one pass up, one pass down."""
         messages: list[Array] = []
         beliefs = []
-        log_likelihood = np.zeros(1)
         for clique in self._cliques:
             parts = [(_logs(tables[v], places[v]), self._scopes[v]) for v in clique.tables]
             parts += [(messages[k], self._separator(k)) for k in clique.senders]
@@ -98,13 +83,11 @@ class Elimination:
             total = conditional.sum(axis, keepdims=True)
             beliefs.append(conditional / total)
             messages.append((peak + np.log(total)).squeeze(axis))
-            if clique.scope == 1 << clique.node:
-                log_likelihood = log_likelihood + messages[-1]
         for index, clique in reversed(list(enumerate(self._cliques))):
             for k in clique.senders:
                 shared = self._sum(beliefs[index], clique.scope, self._separator(k))
                 beliefs[k] *= self._spread(shared, self._separator(k), self._cliques[k].scope)
-        return log_likelihood, beliefs
+        return beliefs
 
     def _plan(self, unknown: int) -> Iterator[_Clique]:
         """Always sum out the node whose clique is smallest."""

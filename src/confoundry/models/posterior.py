@@ -8,10 +8,7 @@ from numpy.typing import NDArray
 from confoundry.data.table import MISSING, Table
 from confoundry.errors import InputError
 from confoundry.graphs.bitsets import members, reach, rows_as_sets
-from confoundry.models.elimination import MAX_CELLS, Elimination
-from confoundry.models.gibbs import Chains, sweeps_for, with_hidden_columns
-from confoundry.models.network import Network
-from confoundry.models.tables import (
+from confoundry.models.cells import (
     Array,
     Codes,
     distinct_rows,
@@ -19,8 +16,12 @@ from confoundry.models.tables import (
     hidden_groups,
     moral_graph,
 )
+from confoundry.models.elimination import MAX_CELLS, Elimination
+from confoundry.models.gibbs import TABLE, Chains, Conditional, sweeps_for
+from confoundry.models.network import Network
 
 MAX_PATTERNS = 1000
+_BURN_IN = 10
 
 
 def hidden_posteriors(network: Network, table: Table) -> list[Array]:
@@ -47,7 +48,7 @@ def hidden_posteriors(network: Network, table: Table) -> list[Array]:
     n_observed = table.n_variables
     if (network.names[:n_observed], network.labels[:n_observed]) != (table.names, table.labels):
         raise InputError("The table must have the variables and states that the network has.")
-    codes = with_hidden_columns(table.codes, len(network.names))
+    codes = _with_hidden_columns(table.codes, len(network.names))
     states = network.n_states
     families = families_of(network.parents)
     hidden = range(n_observed, len(states))
@@ -92,13 +93,31 @@ def _estimate_the_rest(network: Network, codes: Codes, posteriors: dict[int, Arr
     left = np.flatnonzero(np.any([np.isnan(p[0]) for p in posteriors.values()], axis=0))
     if not len(left):
         return
-    chains, sweeps = (
-        Chains(network, codes[:, left], np.random.default_rng(0)),
-        sweeps_for(len(left)),
-    )
-    totals = {node: np.zeros((len(posterior), len(left))) for node, posterior in posteriors.items()}
+    n_observed, sweeps = len(codes) - len(posteriors), sweeps_for(len(left))
+    chains = chains_of(network, codes[:n_observed, left], np.random.default_rng(0))
+    totals = np.zeros((len(left), len(posteriors), max(map(len, posteriors.values()))))
     for _ in range(sweeps):
-        chains.sweep(network.tables, totals)
+        chains.sweep(conditionals_of(network), {}, totals)
     for node, posterior in posteriors.items():
-        exact = posterior[:, left]
-        posterior[:, left] = np.where(np.isnan(exact), totals[node] / sweeps, exact)
+        exact, drawn = posterior[:, left], totals[:, node - n_observed, : len(posterior)].T / sweeps
+        posterior[:, left] = np.where(np.isnan(exact), drawn, exact)
+
+
+def chains_of(network: Network, codes: Codes, rng: np.random.Generator) -> Chains:
+    """Chains over the blanks and the hidden nodes of these rows, past their burn-in."""
+    chains = Chains(
+        _with_hidden_columns(codes, len(network.names)), np.array(network.n_states), rng
+    )
+    for _ in range(_BURN_IN):
+        chains.sweep(conditionals_of(network), {})
+    return chains
+
+
+def conditionals_of(network: Network) -> list[Conditional]:
+    """With no probability quite 0, so that an impossible row still has a posterior."""
+    families = zip(network.parents, network.tables, strict=True)
+    return [Conditional(TABLE, parents, np.maximum(table, 1e-30)) for parents, table in families]
+
+
+def _with_hidden_columns(codes: Codes, n_nodes: int) -> Codes:
+    return np.pad(codes, ((0, n_nodes - len(codes)), (0, 0)), constant_values=MISSING)

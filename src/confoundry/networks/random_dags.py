@@ -5,8 +5,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from confoundry.models.cells import Array
 from confoundry.models.network import Network
-from confoundry.models.tables import Array
 
 MIN_VARIABLES = 4  # fewer have no room for the arcs
 MAX_VARIABLES = 2_000

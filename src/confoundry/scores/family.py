@@ -15,6 +15,7 @@ from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import count_extensions, group_rows
 from confoundry.kernels.jit import inner, kernel
+from confoundry.scores.requests import Requests
 
 SCORES = ("bic", "bdeu", "dirichlet")
 _BIC, _BDEU, _DIRICHLET = range(3)
@@ -45,11 +46,6 @@ def make_score(columns: Columns, name: str, penalty: float = 1.0) -> Score:
     parameter_cost = 0.5 * penalty * math.log(columns.n_rows) if kind == _BIC else 0.0
     arc_cost = (0.0, penalty - 1, penalty)[kind] * math.log(columns.n_variables)
     return Score(kind, parameter_cost, arc_cost, *_tables(kind, columns))
-
-
-def with_last_variable(score: Score, columns: Columns) -> Score:
-    """The same score, with the same costs, for a table that has gained a variable."""
-    return Score(*score[:3], *_tables(score.kind, columns))
 
 
 def _tables(kind: int, columns: Columns) -> tuple[Floats, Floats, Ints]:
@@ -240,7 +236,20 @@ def dirichlet_score(counts: Floats) -> float:
             size = 0.0
             for count in row:
                 size += count
-                value += math.lgamma(count + prior) - empty_cell
+                if count > 1e-3:
+                    value += math.lgamma(count + prior) - empty_cell
             value -= math.lgamma(size + row_prior) - empty_row
         total = np.logaddexp(total, value)
     return total - math.log(_N_PRIORS)
+
+
+@kernel
+def score_requests(columns: Columns, score: Score, requests: Requests, values: Floats) -> None:
+    for i in range(len(values)):
+        row, n_parents = requests.variables[i], requests.n_parents[i]
+        extras = np.full(1 + requests.n_extras[i], len(columns.n_states) - 1)
+        for j in range(1, len(extras)):
+            extras[j] = row[n_parents + j]
+        scores = score_extensions(columns, score, row[0], row[1 : 1 + n_parents], extras)
+        for j in range(len(extras)):
+            values[i, j] = scores[j]

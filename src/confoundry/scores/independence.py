@@ -6,7 +6,6 @@ import numpy as np
 
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import count_extensions, group_rows
-from confoundry.scores.leftovers import as_normal
 
 _MAX_DENSE_CELLS = 4096
 
@@ -41,3 +40,10 @@ class IndependenceTests:
                 counts = group_rows(columns.codes, columns.n_states, listed)[2]
             self._sums[variables] = float(counts @ np.log(counts)), len(counts)
         return self._sums[variables]
+
+
+def as_normal(chi_square: float, freedom: float) -> float:
+    """A chi-square on the scale of a standard normal, by Wilson and Hilferty's cube root."""
+    freedom = max(freedom, 1.0)
+    spread = 2 / (9 * freedom)
+    return ((chi_square / freedom) ** (1 / 3) - 1 + spread) / math.sqrt(spread)

@@ -19,9 +19,9 @@ class HillClimbing:
 
     def __init__(self, problem: Problem, score: str, penalty: float) -> None:
         self._problem, constraints = problem, problem.constraints
-        self._score = make_score(problem.columns, score, penalty)
+        self._score = make_score(problem.sample.columns, score, penalty)
         self._arcs = constraints.required.copy()
-        varies = problem.columns.n_states[:-1] > 1
+        varies = problem.sample.columns.n_states[:-1] > 1
         self._open = ~constraints.forbidden & ~constraints.required & varies & varies[:, None]
         np.fill_diagonal(self._open, False)
         self._precedes = precedence(constraints)
@@ -36,7 +36,7 @@ class HillClimbing:
                 if not budget.spent():
                     self._rescore(child)
 
-        budget.in_batches(rescore, range(n), self._problem.columns.codes.size)
+        budget.in_batches(rescore, range(n), self._problem.sample.columns.codes.size)
         tabu = np.zeros(arcs.shape, np.int64)  # the last step at which each pair is tabu
         best, behind, idle, step = arcs.copy(), 0.0, 0, 0
         while idle < _PATIENCE and not budget.spent():
@@ -56,7 +56,7 @@ class HillClimbing:
 
     def _rescore(self, child: int) -> None:
         _score_toggles(
-            self._problem.columns, self._score, child, self._arcs, self._open, self._gains
+            self._problem.sample.columns, self._score, child, self._arcs, self._open, self._gains
         )
 
 

@@ -1,19 +1,21 @@
 """What a search starts from, and what it returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from confoundry.data.constraints import Constraints
-from confoundry.graphs.causal import Hidden, Pair
+from confoundry.graphs.causal import Hidden, Margins, Pair
 from confoundry.kernels.arrays import Flags
-from confoundry.kernels.columns import Columns
+from confoundry.models.sample import Sample
+from confoundry.scores.mixtures import MixtureFit
 from confoundry.search.budget import Budget
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A complete table in canonical form, with the knowledge in the same order."""
+    """A complete sample in canonical form, with the knowledge in the same order."""
 
-    columns: Columns
+    sample: Sample
     constraints: Constraints
     budget: Budget
     seed: int
@@ -21,8 +23,15 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """`arcs[a, b]` is a -> b. `close_calls` are the pairs that just missed being claimed."""
+    """`arcs[a, b]` is a -> b. `close_calls` are the pairs that just missed being claimed.
+
+    `fits` are those that won, in which hidden variable k is the node `nodes[k]`.
+    """
 
     arcs: Flags
     hidden: tuple[Hidden, ...] = ()
     close_calls: tuple[Pair, ...] = ()
+    margins: Mapping[Pair, Margins] = field(default_factory=dict)
+    fits: tuple[MixtureFit, ...] = ()
+    nodes: tuple[int, ...] = ()
+    uses_interventions: bool = False

@@ -47,7 +47,7 @@ class TriangleSearch:
         both_sides: bool,
         restore_arcs: bool,
     ) -> None:
-        self._problem, self._tests = problem, IndependenceTests(problem.columns)
+        self._problem, self._tests = problem, IndependenceTests(problem.sample.columns)
         self._independent_below = -NormalDist().inv_cdf(alpha)
         self._dependent_above = -NormalDist().inv_cdf(collider_alpha)
         self._max_separator = max_separator

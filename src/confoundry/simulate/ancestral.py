@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.dag import topological_order
+from confoundry.models.cells import cells
 from confoundry.models.network import Network
-from confoundry.models.tables import cells
 from confoundry.networks.numeric import NumericNetwork
 
 AnyNetwork: TypeAlias = Network | NumericNetwork

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from confoundry.data.table import MISSING
 from confoundry.errors import InputError
-from confoundry.models.tables import Array
+from confoundry.models.cells import Array
 from confoundry.simulate.ancestral import AnyNetwork, Column, draw_columns
 from confoundry.simulate.spec import ModelSpec
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.causal import Pair
+from confoundry.models.cells import cells
 from confoundry.models.network import Network
-from confoundry.models.tables import cells
 
 _CHUNK = 256  # parent configurations at a time: a joint table can have 10,000 cells for each
 

@@ -39,7 +39,7 @@ class Job:
 def perform(job: Job, abandoned: Callable[[], bool] | None = None) -> tuple[str, Outcome]:
     """The job's key and its outcome, whose value is the fields that the fit gives to a record."""
     try:
-        _prepare(job.variant)
+        _prepare(job.variant, job.table)
         outcome = run_limited(partial(_fit, job, _writable(job.table)), job.limits, abandoned)
         if outcome.status == "ok":
             fit = outcome.value
@@ -64,15 +64,17 @@ def _fit(job: Job, table: Table) -> Fit:
     return job.variant.method.fit(Task(table, seed=job.seed))
 
 
-def _prepare(variant: Variant) -> None:
+def _prepare(variant: Variant, table: Table) -> None:
     """Import and compile once in this process, so that no fork does it or is timed for it."""
     with _PREPARING:
-        identity = digest([variant.identity, repr(variant.method)])
+        identity = digest(
+            [variant.identity, repr(variant.method), bool(table.numbers or table.scales)]
+        )
         if identity in _prepared:
             return
         _check_version(variant.identity, type(variant.method).__module__)
         with compiling_in_turn():
-            variant.method.prepare()
+            variant.method.prepare(table)
         threadpool_limits(1)
         # A collection in a fork would visit, and so copy, every page that holds an object.
         gc.freeze()

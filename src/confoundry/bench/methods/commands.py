@@ -23,6 +23,7 @@ from confoundry.bench.methods.sources import (
     users_version,
 )
 from confoundry.bench.settings import check_keys
+from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.methods.protocol import Fit, Task
 from confoundry.store.versions import trace
@@ -39,7 +40,7 @@ class Command:
     settings: dict[str, Any]
     sources: Sources
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         importlib.import_module("pandas")
         self.sources.locate(self.sources.folder)
 

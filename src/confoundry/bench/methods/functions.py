@@ -14,6 +14,7 @@ from typing import Any
 
 from confoundry.bench.methods.answers import as_frame, read_answer
 from confoundry.bench.methods.sources import Sources, absolute, listed_files, users_version
+from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.methods.protocol import Fit, Task
 from confoundry.store.versions import Code, module_files, trace
@@ -42,7 +43,7 @@ class Function:
     name: str
     settings: dict[str, Any]
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         importlib.import_module("pandas")
         self.load()
 

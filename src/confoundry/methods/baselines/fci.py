@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from confoundry.data.table import Table
 from confoundry.graphs.build import from_pag
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.knowledge import with_knowledge
@@ -29,7 +30,7 @@ class NodeName(str):
 class Fci(ConstraintBased):
     """Fast Causal Inference, with the settings of `ConstraintBased`."""
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         import_module("causallearn.search.ConstraintBased.FCI")
         import_module("confoundry.methods.baselines.independence")
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.graphs.marks import Marks
 from confoundry.methods.baselines.baseline import Baseline
@@ -60,7 +61,7 @@ class Ges(Baseline):
             if not (isinstance(value, Real) and 0 < value < math.inf):
                 raise InputError(f"{name} must be a number above 0, not {value!r}.")
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         import_module("causallearn.search.ScoreBased.GES")
         import_module("confoundry.methods.baselines.ges_scores")
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from confoundry.data.table import Table
 from confoundry.graphs.extension import pattern_of
 from confoundry.methods.baselines.baseline import Baseline
 from confoundry.methods.baselines.miic_blanks import fill_blanks
@@ -37,7 +38,7 @@ class Miic(Baseline):
     def __post_init__(self) -> None:
         self._check_choice("correction", _CORRECTIONS)
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         import_module("pyagrum")
         import_module("pandas")  # pyAgrum's learner imports it on first use
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from confoundry.data.table import Table
 from confoundry.graphs.causal import CausalGraph
 from confoundry.methods.baselines.constraint_based import ConstraintBased
 from confoundry.methods.baselines.patterns import NOTHING_HIDDEN, marks_of, pattern_graph
@@ -34,7 +35,7 @@ class Pc(ConstraintBased):
         super().__post_init__()
         self._check_choice("colliders", _COLLIDERS)
 
-    def prepare(self) -> None:
+    def prepare(self, table: Table) -> None:
         import_module("causallearn.search.ConstraintBased.PC")
         import_module("confoundry.methods.baselines.independence")
 

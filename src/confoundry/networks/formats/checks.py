@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from confoundry.data.table import MAX_STATES
 from confoundry.errors import InputError
 from confoundry.graphs.dag import topological_order
+from confoundry.models.cells import Array
 from confoundry.models.network import Network
-from confoundry.models.tables import Array
 
 MAX_TABLE_CELLS = 50_000_000
 _ROUNDING = 0.02  # a row typed as 0.33, 0.33, 0.33 is meant to sum to one

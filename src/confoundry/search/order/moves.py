@@ -1,8 +1,6 @@
-"""Moves in the space of variable orders, where each variable takes its best menu entry.
+"""Moves in the space of variable orders, where each variable takes its best parent set.
 
-An order is a real rank for each variable, so a move changes one number. Two variables that are
-`tied` share a rank: neither can then be an ancestor of the other.
-"""
+An order is a real rank for each variable, so a move changes one number."""
 
 from typing import NamedTuple
 
@@ -11,18 +9,24 @@ import numpy as np
 from confoundry.kernels.arrays import Bits, Flags, Floats, Ints
 from confoundry.kernels.bits import lowest_bit, scramble, uniform
 from confoundry.kernels.jit import inner, kernel
-from confoundry.search.order.parent_sets import EXPANDED, FRESH, WANTED, Menu, best_entry
+from confoundry.search.order.parent_sets import (
+    EXPANDED,
+    FRESH,
+    MAX_CANDIDATES,
+    WANTED,
+    ParentSets,
+    best_entry,
+)
 
 _TOLERANCE = 1e-3
 _NEAR_MISS = 15.0
 
 
 class Rules(NamedTuple):
-    """`precedes[a, b]`: a must come before b (empty if nothing must). `tied[v]` is v if untied."""
+    """`precedes[a, b]`: a must come before b (empty if nothing must). `banned` holds masks."""
 
     precedes: Flags
     banned: Bits
-    tied: Ints
 
 
 class _Walk(NamedTuple):
@@ -41,17 +45,24 @@ class _Walk(NamedTuple):
 
 @kernel
 def improve(
-    menu: Menu, rules: Rules, ranks: Floats, pulls: Ints, focus: Ints, n_kicks: int, seed: int
+    sets: ParentSets,
+    rules: Rules,
+    ranks: Floats,
+    pulls: Ints,
+    focus: Ints,
+    n_kicks: int,
+    seed: int,
+    wanting: bool,
 ) -> tuple[Bits, Floats, bool]:
     """Improve `ranks` in place around `focus`; return each variable's parents and their score,
-    and whether any of those parent sets is still to be expanded.
+    and whether any of those parent sets is still to be expanded, which `wanting` asks for.
 
-    `pulls` holds pairs, flattened: the second of each is first brought before the first, or level
-    with it if they are tied. After a descent, each kick reverses a few arcs near one variable of
+    `pulls` holds pairs, flattened: the second of each is first brought before the first.
+    After a descent, each kick reverses a few arcs near one variable of
     the focus, descends again, and is undone if that ends worse.
     """
     n = len(ranks)
-    room = 2 * n + 2
+    room = n + MAX_CANDIDATES + 1
     walk = _Walk(
         ranks,
         np.zeros(n, np.int64),
@@ -59,43 +70,40 @@ def improve(
         np.zeros(n, np.int64),
         np.zeros(n, np.bool_),
         np.zeros(2, np.int64),
-        np.zeros(2 * room),
-        np.zeros(2 * room),
+        np.zeros(room),
+        np.zeros(room),
         np.zeros(n, np.int64),
     )
     walk.counters[1] = scramble(seed)
     saved = np.zeros(n), np.zeros(n, np.int64), np.zeros(n, np.int64)
-    if _start(menu, rules, walk, pulls, focus):
-        _kick_and_descend(menu, rules, walk, focus, n_kicks, saved)
+    _start(sets, rules, walk, pulls, focus)
+    _kick_and_descend(sets, rules, walk, focus, n_kicks, saved)
     parents, scores = np.zeros(n, np.int64), np.zeros(n)
     incomplete = False
     for v in range(n):
-        parents[v], scores[v] = menu.masks[v, walk.entries[v]], menu.scores[v, walk.entries[v]]
-        _want(menu, v, walk.entries[v])
-        incomplete |= menu.status[v, walk.entries[v]] != EXPANDED
+        parents[v], scores[v] = sets.masks[v, walk.entries[v]], sets.scores[v, walk.entries[v]]
+        if wanting:
+            _want(sets, v, walk.entries[v])
+        incomplete |= sets.status[v, walk.entries[v]] != EXPANDED
     return parents, scores, incomplete
 
 
 @inner
-def _start(menu: Menu, rules: Rules, walk: _Walk, pulls: Ints, focus: Ints) -> bool:
+def _start(sets: ParentSets, rules: Rules, walk: _Walk, pulls: Ints, focus: Ints) -> None:
     for v in range(len(walk.ranks)):
-        walk.earlier[v] = _candidates_before(menu, walk.ranks, v, walk.ranks[v])
-        walk.entries[v] = best_entry(menu, v, walk.earlier[v] & ~rules.banned[v])
+        walk.earlier[v] = _candidates_before(sets, walk.ranks, v, walk.ranks[v])
+        walk.entries[v] = best_entry(sets, v, walk.earlier[v] & ~rules.banned[v])
     for v in focus:
         _push(walk, v)
     for i in range(0, len(pulls), 2):
         if walk.ranks[pulls[i]] < walk.ranks[pulls[i + 1]]:
-            _tuck(menu, rules, walk, pulls[i], pulls[i + 1])
-        # Knowledge can keep a tied pair apart, and no move is then safe.
-        if walk.ranks[pulls[i]] != walk.ranks[rules.tied[pulls[i]]]:
-            return False
-    _descend(menu, rules, walk)
-    return True
+            _tuck(sets, rules, walk, pulls[i], pulls[i + 1])
+    _descend(sets, rules, walk)
 
 
 @inner
 def _kick_and_descend(
-    menu: Menu,
+    sets: ParentSets,
     rules: Rules,
     walk: _Walk,
     focus: Ints,
@@ -108,29 +116,29 @@ def _kick_and_descend(
             ranks[v], earlier[v], entries[v] = walk.ranks[v], walk.earlier[v], walk.entries[v]
         v = focus[int(_draw(walk) * len(focus))]
         for _ in range(1 + int(_draw(walk) * 4)):
-            other = _random_neighbour(menu, walk, v)
+            other = _random_neighbour(sets, walk, v)
             if walk.ranks[other] < walk.ranks[v]:
-                _tuck(menu, rules, walk, other, v)
+                _tuck(sets, rules, walk, other, v)
             elif walk.ranks[other] > walk.ranks[v]:
-                _tuck(menu, rules, walk, v, other)
+                _tuck(sets, rules, walk, v, other)
             if _draw(walk) < 0.5:
                 v = other
-        _descend(menu, rules, walk)
+        _descend(sets, rules, walk)
         gain = 0.0
         for v in range(len(ranks)):
             if walk.entries[v] != entries[v]:
-                gain += menu.scores[v, walk.entries[v]] - menu.scores[v, entries[v]]
+                gain += sets.scores[v, walk.entries[v]] - sets.scores[v, entries[v]]
         if gain < -_TOLERANCE:
             for v in range(len(ranks)):
                 if gain > -_NEAR_MISS and walk.entries[v] != entries[v]:
-                    _want(menu, v, walk.entries[v])
+                    _want(sets, v, walk.entries[v])
                 walk.ranks[v], walk.earlier[v], walk.entries[v] = ranks[v], earlier[v], entries[v]
 
 
 @inner
-def _want(menu: Menu, v: int, entry: int) -> None:
-    if menu.status[v, entry] == FRESH:
-        menu.status[v, entry] = WANTED
+def _want(sets: ParentSets, v: int, entry: int) -> None:
+    if sets.status[v, entry] == FRESH:
+        sets.status[v, entry] = WANTED
 
 
 @inner
@@ -148,67 +156,61 @@ def _push(walk: _Walk, v: int) -> None:
 
 
 @inner
-def _descend(menu: Menu, rules: Rules, walk: _Walk) -> None:
+def _descend(sets: ParentSets, rules: Rules, walk: _Walk) -> None:
     """Move the stacked variables, in random order, until none gains by moving."""
     while walk.counters[0] > 0:
         pick = int(_draw(walk) * walk.counters[0])
         v = walk.stack[pick]
         walk.counters[0] -= 1
         walk.stack[pick] = walk.stack[walk.counters[0]]
-        rank = _best_rank(menu, rules, walk, v)
+        rank = _best_rank(sets, rules, walk, v)
         if rank != walk.ranks[v]:
-            walk.ranks[v] = walk.ranks[rules.tied[v]] = rank
-            _refresh(menu, rules, walk, v)
-            if rules.tied[v] != v:
-                _refresh(menu, rules, walk, rules.tied[v])
+            walk.ranks[v] = rank
+            _refresh(sets, rules, walk, v)
         walk.stacked[v] = False
 
 
 @inner
-def _candidates_before(menu: Menu, ranks: Floats, v: int, rank: float) -> int:
+def _candidates_before(sets: ParentSets, ranks: Floats, v: int, rank: float) -> int:
     mask = 0
-    for bit in range(menu.n_candidates[v]):
-        mask |= int(ranks[np.uint64(menu.candidates[v, bit])] < rank) << bit
+    for bit in range(sets.n_candidates[v]):
+        mask |= int(ranks[np.uint64(sets.candidates[v, bit])] < rank) << bit
     return mask
 
 
 @inner
-def _refresh(menu: Menu, rules: Rules, walk: _Walk, v: int) -> None:
+def _refresh(sets: ParentSets, rules: Rules, walk: _Walk, v: int) -> None:
     """Bring the choices of v, and of those who may pick v, up to date with its rank."""
-    _choose(menu, rules, walk, v, _candidates_before(menu, walk.ranks, v, walk.ranks[v]))
-    for user in menu.users[v, : menu.n_users[v]]:
-        bit = menu.bit_of[v, user]
+    _choose(sets, rules, walk, v, _candidates_before(sets, walk.ranks, v, walk.ranks[v]))
+    for user in sets.users[v, : sets.n_users[v]]:
+        bit = sets.bit_of[v, user]
         if (walk.earlier[user] & bit != 0) != (walk.ranks[v] < walk.ranks[user]):
-            _choose(menu, rules, walk, user, walk.earlier[user] ^ bit)
+            _choose(sets, rules, walk, user, walk.earlier[user] ^ bit)
 
 
 @inner
-def _choose(menu: Menu, rules: Rules, walk: _Walk, v: int, earlier: int) -> None:
+def _choose(sets: ParentSets, rules: Rules, walk: _Walk, v: int, earlier: int) -> None:
     walk.earlier[v] = earlier
-    entry = best_entry(menu, v, earlier & ~rules.banned[v])
+    entry = best_entry(sets, v, earlier & ~rules.banned[v])
     if entry != walk.entries[v]:
-        touched = menu.masks[v, entry] | menu.masks[v, walk.entries[v]]
+        touched = sets.masks[v, entry] | sets.masks[v, walk.entries[v]]
         walk.entries[v] = entry
         _push(walk, v)
         while touched:
-            _push(walk, menu.candidates[v, lowest_bit(touched)])
+            _push(walk, sets.candidates[v, lowest_bit(touched)])
             touched &= touched - 1
 
 
 @inner
-def _best_rank(menu: Menu, rules: Rules, walk: _Walk, v: int) -> float:
-    """The best rank for v and its tie. The score steps by `gains[i]` at `places[i]`."""
-    ranks, partner = walk.ranks, rules.tied[v]
-    n_steps = _own_steps(menu, rules, walk, v, partner, 0)
-    n_steps = _user_steps(menu, rules, walk, v, partner, n_steps)
-    if partner != v:
-        n_steps = _own_steps(menu, rules, walk, partner, v, n_steps)
-        n_steps = _user_steps(menu, rules, walk, partner, v, n_steps)
+def _best_rank(sets: ParentSets, rules: Rules, walk: _Walk, v: int) -> float:
+    """The best rank for v. The score steps by `gains[i]` at `places[i]`."""
+    ranks = walk.ranks
+    n_steps = _user_steps(sets, rules, walk, v, _own_steps(sets, rules, walk, v))
     lowest, highest = -np.inf, np.inf
     for other in range(len(rules.precedes)):
-        if rules.precedes[other, v] or rules.precedes[other, partner]:
+        if rules.precedes[other, v]:
             lowest = max(lowest, ranks[other])
-        if rules.precedes[v, other] or rules.precedes[partner, other]:
+        if rules.precedes[v, other]:
             highest = min(highest, ranks[other])
     total, current, best, left, right = 0.0, 0.0, -np.inf, 0.0, 0.0
     for step in range(n_steps + 1):
@@ -238,61 +240,59 @@ def _add_step(walk: _Walk, n_steps: int, place: float, gain: float) -> int:
 
 
 @inner
-def _own_steps(menu: Menu, rules: Rules, walk: _Walk, v: int, partner: int, n_steps: int) -> int:
+def _own_steps(sets: ParentSets, rules: Rules, walk: _Walk, v: int) -> int:
     """What v gains as it moves past the last parent of each better entry."""
-    barred = rules.banned[v] | menu.bit_of[partner, v]
+    barred, n_steps = rules.banned[v], 0
     excluded, better, place = barred, -1, 0.0
-    masks = menu.masks[v]
-    for entry in range(menu.size[v]):
+    masks = sets.masks[v]
+    for entry in range(sets.size[v]):
         mask = masks[entry]
         if mask & excluded == 0:
             if better >= 0:
-                gain = menu.scores[v, better] - menu.scores[v, entry]
+                gain = sets.scores[v, better] - sets.scores[v, entry]
                 n_steps = _add_step(walk, n_steps, place, gain)
             better, place = entry, -np.inf
             while mask:
-                place = max(place, walk.ranks[menu.candidates[v, lowest_bit(mask)]])
+                place = max(place, walk.ranks[sets.candidates[v, lowest_bit(mask)]])
                 mask &= mask - 1
-            excluded = barred | ~_candidates_before(menu, walk.ranks, v, place)
+            excluded = barred | ~_candidates_before(sets, walk.ranks, v, place)
     return n_steps
 
 
 @inner
-def _user_steps(menu: Menu, rules: Rules, walk: _Walk, v: int, partner: int, n_steps: int) -> int:
+def _user_steps(sets: ParentSets, rules: Rules, walk: _Walk, v: int, n_steps: int) -> int:
     """What each variable that may pick v loses as v moves past it."""
-    for user in menu.users[v, : menu.n_users[v]]:
-        if user == partner or (partner < v and menu.bit_of[partner, user] != 0):
-            continue
-        bits = menu.bit_of[v, user] | menu.bit_of[partner, user]
+    for user in sets.users[v, : sets.n_users[v]]:
+        bits = sets.bit_of[v, user]
         within = without = walk.entries[user]
         if walk.ranks[v] >= walk.ranks[user]:
-            within = best_entry(menu, user, (walk.earlier[user] | bits) & ~rules.banned[user])
-        elif menu.masks[user, within] & bits:
-            without = best_entry(menu, user, walk.earlier[user] & ~bits & ~rules.banned[user])
+            within = best_entry(sets, user, (walk.earlier[user] | bits) & ~rules.banned[user])
+        elif sets.masks[user, within] & bits:
+            without = best_entry(sets, user, walk.earlier[user] & ~bits & ~rules.banned[user])
         if within != without:
-            loss = menu.scores[user, without] - menu.scores[user, within]
+            loss = sets.scores[user, without] - sets.scores[user, within]
             n_steps = _add_step(walk, n_steps, walk.ranks[user], loss)
     return n_steps
 
 
 @inner
-def _random_neighbour(menu: Menu, walk: _Walk, v: int) -> int:
+def _random_neighbour(sets: ParentSets, walk: _Walk, v: int) -> int:
     """A parent or child of v, or v itself if it has none."""
-    count, mask = 0, menu.masks[v, walk.entries[v]]
+    count, mask = 0, sets.masks[v, walk.entries[v]]
     while mask:
-        walk.group[count] = menu.candidates[v, lowest_bit(mask)]
+        walk.group[count] = sets.candidates[v, lowest_bit(mask)]
         count += 1
         mask &= mask - 1
-    for user in menu.users[v, : menu.n_users[v]]:
-        if menu.masks[user, walk.entries[user]] & menu.bit_of[v, user]:
+    for user in sets.users[v, : sets.n_users[v]]:
+        if sets.masks[user, walk.entries[user]] & sets.bit_of[v, user]:
             walk.group[count] = user
             count += 1
     return walk.group[int(_draw(walk) * count)] if count else v
 
 
 @inner
-def _tuck(menu: Menu, rules: Rules, walk: _Walk, first: int, second: int) -> None:
-    """Bring `second` just before `first`, or level if tied, with its ancestors in between."""
+def _tuck(sets: ParentSets, rules: Rules, walk: _Walk, first: int, second: int) -> None:
+    """Bring `second` just before `first`, with its ancestors in between."""
     ranks, group, rank = walk.ranks, walk.group, walk.ranks[first]
     floor = rank - 1
     for v in range(len(ranks)):
@@ -302,10 +302,9 @@ def _tuck(menu: Menu, rules: Rules, walk: _Walk, first: int, second: int) -> Non
     while done < size:
         v = group[done]
         done += 1
-        size = _enlist(walk, size, rules.tied[v], rank)
-        mask = menu.masks[v, walk.entries[v]]
+        mask = sets.masks[v, walk.entries[v]]
         while mask:
-            size = _enlist(walk, size, menu.candidates[v, lowest_bit(mask)], rank)
+            size = _enlist(walk, size, sets.candidates[v, lowest_bit(mask)], rank)
             mask &= mask - 1
         for other in range(len(rules.precedes)):
             if rules.precedes[other, v]:
@@ -316,10 +315,8 @@ def _tuck(menu: Menu, rules: Rules, walk: _Walk, first: int, second: int) -> Non
         return
     for v in group[:size]:
         ranks[v] = floor + (rank - floor) * (0.1 + 0.8 * (ranks[v] - rank) / span)
-    if rules.tied[first] == second:
-        ranks[second] = rank
     for v in group[:size]:
-        _refresh(menu, rules, walk, v)
+        _refresh(sets, rules, walk, v)
 
 
 @inner

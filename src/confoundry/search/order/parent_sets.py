@@ -1,25 +1,23 @@
-"""Each variable's menu: the parent sets scored so far that some order of the variables would pick.
+"""The parent sets scored so far that some order of the variables would pick.
 
-Counting happens only here. A search over orders reads the menus, and marks the entries whose
-neighbours it would like to see; `expand_wanted` then scores those in bulk.
+A search over orders only reads them, and marks the entries whose neighbours it would like to see.
+Those are then listed, scored in bulk, and offered.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.kernels.arrays import Bits, Flags, Floats, Ints
-from confoundry.kernels.bits import lowest_bit
-from confoundry.kernels.columns import Columns
+from confoundry.kernels.arrays import Bits, Floats, Ints
 from confoundry.kernels.jit import inner, kernel
-from confoundry.scores.family import Score, score_extensions
+from confoundry.scores.requests import Requests
 
 MAX_CANDIDATES = 63
 CAPACITY = 512
 FRESH, WANTED, EXPANDED = 0, 1, 2
 
 
-class Menu(NamedTuple):
+class ParentSets(NamedTuple):
     """Entry i of variable v is the parent set `masks[v, i]`; entries go from best to worst.
 
     Bit b of a mask stands for `candidates[v, b]`, and `bit_of[u, v]` is that bit's value for u, or
@@ -38,11 +36,11 @@ class Menu(NamedTuple):
     size: Ints
 
 
-def empty_menu(n_variables: int) -> Menu:
+def empty_sets(n_variables: int) -> ParentSets:
     def zeros(*shape: int) -> Ints:
         return np.zeros((n_variables, *shape), np.int64)
 
-    return Menu(
+    return ParentSets(
         candidates=zeros(MAX_CANDIDATES),
         n_candidates=zeros(),
         bit_of=zeros(n_variables),
@@ -57,48 +55,36 @@ def empty_menu(n_variables: int) -> Menu:
 
 
 @kernel
-def add_candidates(menu: Menu, parents: Ints, children: Ints) -> None:
+def add_candidates(sets: ParentSets, parents: Ints, children: Ints) -> None:
     """Let `parents[i]` be tried as a parent of `children[i]`, while there is room."""
     for i in range(len(parents)):
         parent, child = parents[i], children[i]
-        count = menu.n_candidates[child]
-        if menu.bit_of[parent, child] == 0 and count < MAX_CANDIDATES:
-            menu.candidates[child, count] = parent
-            menu.bit_of[parent, child] = 1 << count
-            menu.n_candidates[child] += 1
-            menu.users[parent, menu.n_users[parent]] = child
-            menu.n_users[parent] += 1
-            for entry in range(menu.size[child]):
-                menu.status[child, entry] = FRESH
+        count = sets.n_candidates[child]
+        if sets.bit_of[parent, child] == 0 and count < MAX_CANDIDATES:
+            sets.candidates[child, count] = parent
+            sets.bit_of[parent, child] = 1 << count
+            sets.n_candidates[child] += 1
+            sets.users[parent, sets.n_users[parent]] = child
+            sets.n_users[parent] += 1
+            for entry in range(sets.size[child]):
+                sets.status[child, entry] = FRESH
+
+
+@inner
+def best_entry(sets: ParentSets, child: int, allowed: int) -> int:
+    """The first entry within `allowed`, or the last one if a required parent is not allowed."""
+    masks = sets.masks[child]
+    for entry in range(sets.size[child]):
+        if masks[entry] & ~allowed == 0:
+            return entry
+    return sets.size[child] - 1
 
 
 @kernel
-def members(menu: Menu, child: int, mask: int) -> Ints:
-    """The variables that `mask` stands for."""
-    result = np.zeros(MAX_CANDIDATES + 1, np.int64)
-    count = 0
-    while mask:
-        result[count] = menu.candidates[child, lowest_bit(mask)]
-        count += 1
-        mask &= mask - 1
-    return result[:count]
-
-
-@inner
-def best_entry(menu: Menu, child: int, allowed: int) -> int:
-    """The first entry within `allowed`, or the last one if a required parent is not allowed."""
-    masks = menu.masks[child]
-    for entry in range(menu.size[child]):
-        if masks[entry] & ~allowed == 0:
-            return entry
-    return menu.size[child] - 1
-
-
-@inner
-def offer(menu: Menu, child: int, mask: int, value: float) -> None:
+def offer(sets: ParentSets, child: int, mask: int, value: float) -> None:
     """Add a parent set unless a subset is as good, and drop the supersets that it beats."""
-    masks, scores, status = menu.masks[child], menu.scores[child], menu.status[child]
-    size, place = menu.size[child], 0
+    masks, scores, status = sets.masks[child], sets.scores[child], sets.status[child]
+    size, place = sets.size[child], 0
     while place < size and scores[place] >= value - 1e-4:
         if masks[place] & ~mask == 0:
             return
@@ -118,81 +104,72 @@ def offer(menu: Menu, child: int, mask: int, value: float) -> None:
         masks[entry], scores[entry] = masks[entry - 1], scores[entry - 1]
         status[entry] = status[entry - 1]
     masks[place], scores[place], status[place] = mask, value, FRESH
-    menu.size[child] = kept + 1
+    sets.size[child] = kept + 1
 
 
 @kernel
-def expand(columns: Columns, score: Score, menu: Menu, child: int, mask: int) -> None:
-    """Offer a parent set, and each better set that has one more candidate."""
-    others = ((1 << menu.n_candidates[child]) - 1) & ~mask
-    listed = members(menu, child, others)
-    extras = np.zeros(len(listed) + 1, np.int64)
-    extras[0] = len(menu.size)
-    for i in range(len(listed)):
-        extras[i + 1] = listed[i]
-    values = score_extensions(columns, score, child, members(menu, child, mask), extras)
-    offer(menu, child, mask, values[0])
-    for i in range(1, len(extras)):
-        if values[i] > values[0]:
-            offer(menu, child, mask | menu.bit_of[extras[i], child], values[i])
-    for entry in range(menu.size[child]):
-        if menu.masks[child, entry] == mask:
-            menu.status[child, entry] = EXPANDED
+def list_wanted(sets: ParentSets) -> tuple[Ints, Bits]:
+    """The child and the mask of each wanted entry, and of its subsets that lack one parent."""
+    room = 0
+    for child in range(len(sets.size)):
+        for entry in range(sets.size[child]):
+            if sets.status[child, entry] == WANTED:
+                room += 1 + sets.n_candidates[child]
+    children, masks, count = np.zeros(room, np.int64), np.zeros(room, np.int64), 0
+    for child in range(len(sets.size)):
+        first = count
+        for entry in range(sets.size[child]):
+            if sets.status[child, entry] != WANTED:
+                continue
+            subset = mask = sets.masks[child, entry]
+            optional = mask & ~sets.required[child]
+            while True:
+                known = _is_expanded(sets, child, subset)
+                for earlier in masks[first:count]:
+                    known |= earlier == subset
+                children[count], masks[count], count = child, subset, count + (not known)
+                if not optional:
+                    break
+                subset, optional = mask & ~(optional & -optional), optional & (optional - 1)
+    return children[:count], masks[:count]
 
 
 @kernel
-def expand_wanted(columns: Columns, score: Score, menu: Menu, children: Ints) -> None:
-    """Expand each wanted entry, and its subsets that lack one parent."""
-    for child in children:
-        wanted = np.zeros(menu.size[child], np.int64)
-        n_wanted = 0
-        for entry in range(menu.size[child]):
-            if menu.status[child, entry] == WANTED:
-                wanted[n_wanted] = menu.masks[child, entry]
-                n_wanted += 1
-        for mask in wanted[:n_wanted]:
-            expand(columns, score, menu, child, mask)
-            optional = mask & ~menu.required[child]
-            while optional:
-                subset = mask & ~(optional & -optional)
-                if not _is_expanded(menu, child, subset):
-                    expand(columns, score, menu, child, subset)
-                optional &= optional - 1
+def as_requests(sets: ParentSets, children: Ints, masks: Bits) -> Requests:
+    """Each of these families, and the same with each other candidate as one more parent."""
+    variables = np.zeros((len(children), 1 + MAX_CANDIDATES), np.int64)
+    n_parents, n_extras = np.zeros(len(children), np.int64), np.zeros(len(children), np.int64)
+    for i in range(len(children)):
+        child, place = children[i], 1
+        variables[i, 0] = child
+        for inside in (1, 0):
+            for bit in range(sets.n_candidates[child]):
+                if masks[i] >> bit & 1 == inside:
+                    variables[i, place], place = sets.candidates[child, bit], place + 1
+                    n_parents[i], n_extras[i] = n_parents[i] + inside, n_extras[i] + 1 - inside
+    return Requests(variables, n_parents, n_extras)
+
+
+@kernel
+def offer_answers(sets: ParentSets, masks: Bits, requests: Requests, values: Floats) -> None:
+    """Offer each family that was scored, and each better one that has one more parent."""
+    for i in range(len(masks)):
+        child, mask = requests.variables[i, 0], masks[i]
+        if values[i, 0] == -np.inf:
+            continue
+        offer(sets, child, mask, values[i, 0])
+        for j in range(1, 1 + requests.n_extras[i]):
+            if values[i, j] > values[i, 0]:
+                extra = requests.variables[i, requests.n_parents[i] + j]
+                offer(sets, child, mask | sets.bit_of[extra, child], values[i, j])
+        for entry in range(sets.size[child]):
+            if sets.masks[child, entry] == mask:
+                sets.status[child, entry] = EXPANDED
 
 
 @inner
-def _is_expanded(menu: Menu, child: int, mask: int) -> bool:
-    for entry in range(menu.size[child]):
-        if menu.masks[child, entry] == mask:
-            return bool(menu.status[child, entry] == EXPANDED)
+def _is_expanded(sets: ParentSets, child: int, mask: int) -> bool:
+    for entry in range(sets.size[child]):
+        if sets.masks[child, entry] == mask:
+            return bool(sets.status[child, entry] == EXPANDED)
     return False
-
-
-@kernel
-def descendants(menu: Menu, masks: Bits, source: int) -> Flags:
-    """Which variables descend from `source`, itself included, when each takes its mask."""
-    reached, stack = np.zeros(len(masks), np.bool_), np.zeros(len(masks), np.int64)
-    reached[source], stack[0], height = True, source, 1
-    while height:
-        height -= 1
-        parent = stack[height]
-        for child in menu.users[parent, : menu.n_users[parent]]:
-            if masks[child] & menu.bit_of[parent, child] and not reached[child]:
-                reached[child], stack[height] = True, child
-                height += 1
-    return reached
-
-
-@kernel
-def offer_entry(menu: Menu, child: int, mask: int, value: float) -> None:
-    """`offer`, for a parent set that was scored elsewhere."""
-    offer(menu, child, mask, value)
-
-
-def with_spare_variable(menu: Menu) -> Menu:
-    """A copy with one more variable, which has no candidates yet and is nobody's."""
-    n = len(menu.size)
-    larger = empty_menu(n + 1)
-    for source, target in zip(menu, larger, strict=True):
-        target[tuple(map(slice, source.shape))] = source
-    return larger

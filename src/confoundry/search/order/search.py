@@ -1,17 +1,18 @@
 """The search over variable orders: score parent sets, improve the order, and repeat."""
 
-import copy
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
 import numpy as np
 
 from confoundry.data.constraints import Constraints
-from confoundry.kernels.arrays import Bits, Codes, Flags, Floats, Ints
-from confoundry.kernels.columns import Columns, with_column
-from confoundry.scores.family import make_score, score_extensions, with_last_variable
+from confoundry.graphs.bitsets import members
+from confoundry.kernels.arrays import Bits, Flags, Floats, Ints
+from confoundry.scores.requests import Requests
+from confoundry.scores.scorer import Scorer
 from confoundry.search.budget import Budget
-from confoundry.search.order import parent_sets as menus
+from confoundry.search.order import parent_sets
 from confoundry.search.order.moves import Rules, improve
 from confoundry.search.precedence import precedence
 
@@ -37,56 +38,36 @@ class Ordering:
 
 
 class OrderSearch:
-    """The menus of one complete table, and the searches that run on them."""
+    """The parent sets of one complete sample, and the searches that run on them."""
 
-    def __init__(
-        self,
-        columns: Columns,
-        constraints: Constraints,
-        budget: Budget,
-        seed: int,
-        score: str = "dirichlet",
-        penalty: float = 1.0,
-    ) -> None:
-        self.budget = budget
-        self.score = make_score(columns, score, penalty)
-        self.menu = menus.empty_menu(columns.n_variables)
+    def __init__(self, scorer: Scorer, constraints: Constraints, budget: Budget, seed: int) -> None:
+        n, precedes = scorer.sample.n_variables, precedence(constraints)
+        varies = scorer.sample.n_levels > 1
+        self.scorer, self.budget, self.variables = scorer, budget, np.arange(n)
+        self.allowed, self.required = (
+            ~constraints.forbidden & varies & varies[:, None],
+            constraints.required,
+        )
+        np.fill_diagonal(self.allowed, False)
+        self.free = Rules(precedes if precedes.any() else np.zeros((0, 0), bool), np.zeros(n, int))
+        self.sets = sets = parent_sets.empty_sets(n)
         self._seed = seed % 2**32 << 24
-        self._scanned = np.full(columns.n_variables, -1)
-        varies = columns.n_states[:-1] > 1
-        allowed = ~constraints.forbidden & varies & varies[:, None]
-        np.fill_diagonal(allowed, False)
-        precedes = precedence(constraints)
-        self._adopt(columns, allowed, precedes if precedes.any() else np.zeros((0, 0), bool))
-        menus.add_candidates(self.menu, *np.argwhere(constraints.required).T.copy())
-        self.menu.required[:] = (1 << self.menu.n_candidates) - 1
-
-    def _adopt(self, columns: Columns, allowed: Flags, precedes: Flags) -> None:
-        self.columns, self.allowed = columns, allowed
-        self.variables = np.arange(columns.n_variables)
-        self.free = Rules(precedes, np.zeros(columns.n_variables, np.int64), self.variables)
-
-    def with_variable(
-        self, codes: Codes, n_states: int, parents: Flags, children: Flags
-    ) -> "OrderSearch":
-        """A copy that has one more column, with these as its possible parents and children."""
-        larger, n = copy.copy(self), len(self.variables)
-        columns = with_column(self.columns, codes, n_states)
-        allowed = np.zeros((n + 1, n + 1), bool)
-        allowed[:n, :n], allowed[:n, n], allowed[n, :n] = self.allowed, parents, children
-        precedes = self.free.precedes
-        larger._adopt(columns, allowed, np.pad(precedes, (0, 1)) if len(precedes) else precedes)
-        larger.free.banned[:n] = self.free.banned
-        larger.score = with_last_variable(self.score, columns)
-        larger.menu = menus.with_spare_variable(self.menu)
-        larger._scanned = np.append(self._scanned, -1)
-        return larger
+        self._scanned = np.full(n, -1)
+        self._spared: set[tuple[int, int]] = set()
+        # Among numbers no table limits how many arcs can stand in for a wrong order, so there
+        # are many more local optima.
+        self._kicks = _KICKS_PER_VARIABLE * n * (3 if scorer.sample.quantities else 1)
+        parent_sets.add_candidates(sets, *np.argwhere(self.required).T.copy())
+        sets.required[:] = (1 << sets.n_candidates) - 1
+        # However short the time, each variable needs one parent set.
+        least = parent_sets.as_requests(sets, self.variables, sets.required)
+        parent_sets.offer_answers(sets, sets.required, least, scorer.score(least))
 
     def run(self, max_rounds: int = _MAX_ROUNDS) -> Ordering:
         """The best ordering found from scratch."""
-        self.widen(self.menu.required, _FIRST_CANDIDATES)
+        self.widen(self.sets.required, _FIRST_CANDIDATES)
         for _ in range(_FIRST_DEPTH):
-            self.menu.status[:, 0] = np.maximum(self.menu.status[:, 0], menus.WANTED)
+            self.sets.status[:, 0] = np.maximum(self.sets.status[:, 0], parent_sets.WANTED)
             self.expand_wanted()
         best, idle = self.settle(self._first_ranks(), self.free), 0
         for done in range(max_rounds):
@@ -96,103 +77,164 @@ class OrderSearch:
             self.expand_wanted()
             if idle or done < _PATIENCE:
                 self.widen(best.masks)
-            found = self.shake(best)
+            found = self.shake(best, self.free)
             idle = idle + 1 if found.total < best.total + 0.5 else 0
             best = found
         return best
 
-    def shake(self, ordering: Ordering) -> Ordering:
+    def with_sparing_forms(self, ordering: Ordering) -> Ordering:
+        """Offer sparing forms of the chosen parent sets and of their neighbours, and search on."""
+        for _ in range(_FIRST_DEPTH):
+            if not self._spare(list(enumerate(ordering.masks.tolist()))):
+                break
+            ordering = self.shake(ordering, self.free)
+        return ordering
+
+    def shake(self, ordering: Ordering, rules: Rules) -> Ordering:
         """One round of kicks all over the graph, in portions short enough to interrupt."""
-        n = len(self.variables)
-        portion = max(1, 1_000_000 // n)
-        for done in range(0, _KICKS_PER_VARIABLE * n, portion):
-            n_kicks = 0 if self.budget.spent() else min(portion, _KICKS_PER_VARIABLE * n - done)
-            ordering = self.settle(ordering.ranks, self.free, n_kicks=n_kicks)
+        portion = max(1, 1_000_000 // len(self.variables))
+        for done in range(0, self._kicks, portion):
+            n_kicks = 0 if self.budget.spent() else min(portion, self._kicks - done)
+            ordering = self.settle(ordering.ranks, rules, n_kicks=n_kicks)
         return ordering
 
     def settle(
-        self, ranks: Floats, rules: Rules, focus: Ints | None = None, n_kicks: int = 0
+        self,
+        ranks: Floats,
+        rules: Rules,
+        focus: Ints | None = None,
+        n_kicks: int = 0,
+        pulls: Ints = _NO_PULLS,
     ) -> Ordering:
-        """Improve an order until the menus hold every neighbour of the chosen parent sets."""
-        focus = self.variables if focus is None else focus
+        """Improve an order until every neighbour of the chosen parent sets has been scored."""
+        # Bounded, because a full list can keep dropping the entries that it has just expanded.
         ranks = whole_ranks(ranks)
-        # Bounded, because a full menu can keep dropping the entries that it has just expanded.
         for _ in range(_MAX_ROUNDS):
-            self._seed += 1
-            masks, scores, incomplete = improve(
-                self.menu, rules, ranks, _NO_PULLS, focus, n_kicks, self._seed
-            )
+            ordering, incomplete = self.descend(ranks, rules, focus, n_kicks, pulls)
             if not (incomplete and self.expand_wanted()):
                 break
-            n_kicks = 0
-        return Ordering(ranks, masks, scores, float(scores.sum()))
+            n_kicks, pulls = 0, _NO_PULLS
+        return ordering
 
-    def parents(self, ordering: Ordering, child: int) -> Ints:
-        return menus.members(self.menu, child, ordering.masks[child])
+    def descend(
+        self,
+        ranks: Floats,
+        rules: Rules,
+        focus: Ints | None,
+        n_kicks: int,
+        pulls: Ints,
+        wanting: bool = True,
+    ) -> tuple[Ordering, bool]:
+        """Improve `ranks` in place on the parent sets scored so far. Say if more are wanted."""
+        self._seed += 1
+        focus = self.variables if focus is None else focus
+        masks, scores, incomplete = improve(
+            self.sets, rules, ranks, pulls, focus, n_kicks, self._seed, wanting
+        )
+        return Ordering(ranks, masks, scores, float(scores.sum())), incomplete
 
-    def neighbours(self, ordering: Ordering, v: int) -> Ints:
-        bit_of, masks = self.menu.bit_of, ordering.masks
-        return ((bit_of[v] & masks) | (bit_of[:, v] & masks[v])).nonzero()[0]
-
-    def descendants(self, ordering: Ordering, v: int) -> Flags:
-        return menus.descendants(self.menu, ordering.masks, v)
+    def parents(self, child: int, mask: int) -> tuple[int, ...]:
+        candidates = self.sets.candidates[child].tolist()
+        return tuple(sorted(candidates[bit] for bit in members(int(mask))))
 
     def arcs(self, ordering: Ordering) -> Flags:
         """`arcs[a, b]` is a -> b."""
-        return (self.menu.bit_of & ordering.masks) != 0
+        return (self.sets.bit_of & ordering.masks) != 0
 
     def widen(self, masks: Bits, n_new: int = _MORE_CANDIDATES) -> None:
         """Try every variable as one more parent, and make candidates of the most promising."""
         stale = np.flatnonzero(masks != self._scanned)
-        gains = np.full((len(stale), len(masks) + 1), -np.inf)
-        untried = np.ones(gains.shape, bool)
-        untried[:, :-1] = (self.allowed & (self.menu.bit_of == 0)).T[stale]
-
-        def scan(batch: range) -> None:
-            for i in batch:
-                extras = untried[i].nonzero()[0]
-                if len(extras) > 1 and not self.budget.spent():
-                    parents = menus.members(self.menu, stale[i], masks[stale[i]])
-                    scores = score_extensions(self.columns, self.score, stale[i], parents, extras)
-                    gains[i, extras[:-1]] = scores[:-1] - scores[-1]
-
-        self.budget.in_batches(scan, range(len(stale)), self.columns.codes.size)
+        untried = (self.allowed & (self.sets.bit_of == 0)).T[stale]
+        parents = ((self.sets.bit_of[:, stale] & masks[stale]) != 0).T
+        gains = self.gains(stale, parents, untried, self.scorer.score)
         self._scanned[stale] = masks[stale]
         best = np.argsort(-gains, axis=1, kind="stable")[:, :n_new]
         promising = np.take_along_axis(gains, best, axis=1) > -_CANDIDATE_SLACK
-        children, parents = np.repeat(stale, promising.sum(axis=1)), best[promising]
+        children, causes = np.repeat(stale, promising.sum(axis=1)), best[promising]
         # An arc that helps one way may have to turn, so each becomes the other's candidate.
-        self.propose(np.append(parents, children), np.append(children, parents), masks)
+        self.propose(np.append(causes, children), np.append(children, causes), masks)
+
+    def gains(
+        self, children: Ints, parents: Flags, extras: Flags, score: Callable[[Requests], Floats]
+    ) -> Floats:
+        """`[i, v]`: what v adds to family i, where `extras[i, v]`. Elsewhere it is -inf."""
+        listed = np.argsort(np.where(parents, 0, 2 - extras).astype(np.int8), axis=1, kind="stable")
+        n_parents, n_extras = parents.sum(axis=1), extras.sum(axis=1)
+        values = self.answer(
+            Requests(np.column_stack([children, listed]), n_parents, n_extras), score
+        )
+        gains = np.full(extras.shape, -np.inf)
+        with np.errstate(invalid="ignore"):
+            gains[extras] = (values[:, 1:] - values[:, :1])[
+                np.arange(extras.shape[1]) < n_extras[:, None]
+            ]
+        return np.where(np.isnan(gains), -np.inf, gains)
 
     def propose(self, parents: Ints, children: Ints, masks: Bits) -> None:
         """Make each parent a candidate of its child, and try it beside the set in `masks`."""
-        menu, allowed = self.menu, self.allowed[parents, children]
-        before = menu.n_candidates.copy()
-        menus.add_candidates(menu, parents[allowed], children[allowed])
+        sets, allowed = self.sets, self.allowed[parents, children]
+        before = sets.n_candidates.copy()
+        parent_sets.add_candidates(sets, parents[allowed], children[allowed])
+        changed = np.flatnonzero(sets.n_candidates > before)
+        both = np.stack([sets.required[changed], masks[changed]], axis=1)
+        distinct = np.stack([both[:, 0] != both[:, 1], np.ones(len(changed), bool)], axis=1)
+        self._expand(np.repeat(changed, distinct.sum(axis=1)), both[distinct], self.scorer.score)
 
-        def renew(batch: Ints) -> None:
-            for child in batch:
-                if menu.size[child] == 0 or not self.budget.spent():
-                    for mask in sorted({menu.required[child], masks[child]}):
-                        self.expand(child, mask)
+    def offer(self, child: int, parents: Sequence[int]) -> None:
+        """Let the child pick these parents in their best form, if its candidates have room."""
+        sets, listed = self.sets, np.array([v for v in parents if self.allowed[v, child]], np.int64)
+        parent_sets.add_candidates(sets, listed, np.full(len(listed), child))
+        mask = int(sets.bit_of[listed, child].sum() | sets.required[child])
+        parent_sets.offer(sets, child, mask, self.scorer.family(child, self.parents(child, mask)))
+        self._spare([(child, mask)])
 
-        changed = np.flatnonzero((menu.n_candidates > before) | (menu.size == 0))
-        self.budget.in_batches(renew, changed, 2 * _FIRST_CANDIDATES * self.columns.n_rows)
-
-    def expand(self, child: int, mask: int) -> None:
-        menus.expand(self.columns, self.score, self.menu, child, mask)
+    def expand(self, families: Iterable[tuple[int, Iterable[int]]]) -> None:
+        """Score these parent sets, drawn from the candidates, and each with one more parent."""
+        sets = self.sets
+        entries = {
+            (v, int(sets.bit_of[list(parents), v].sum() | sets.required[v]))
+            for v, parents in families
+        }
+        children, masks = np.array(sorted(entries), np.int64).reshape(-1, 2).T.copy()
+        self._expand(children, masks, self.scorer.score)
 
     def expand_wanted(self) -> bool:
         """Score the neighbours of the entries that searches asked for. Say if there were any."""
-        menu = self.menu
-        waiting = np.flatnonzero((menu.status == menus.WANTED).any(axis=1))
+        children, masks = parent_sets.list_wanted(self.sets)
+        self._expand(children, masks, self.scorer.score)
+        return len(children) > 0 and not self.budget.cut_short
 
-        def work(children: Ints) -> None:
+    def answer(self, requests: Requests, score: Callable[[Requests], Floats]) -> Floats:
+        """The scores, on all cores. Those that there was no time for are -inf."""
+        values = np.full(requests.variables.shape, -np.inf)
+
+        def work(batch: range) -> None:
             if not self.budget.spent():
-                menus.expand_wanted(self.columns, self.score, menu, children)
+                rows = slice(batch.start, batch.stop)
+                values[rows] = score(requests.take(rows))
 
-        self.budget.in_batches(work, waiting, 4 * _FIRST_CANDIDATES * self.columns.n_rows)
-        return len(waiting) > 0 and not self.budget.cut_short
+        cells = self.scorer.sample.n_rows * (1 + requests.n_extras.max(initial=0))
+        self.budget.in_batches(work, range(len(values)), cells)
+        return values
+
+    def _spare(self, entries: list[tuple[int, int]]) -> bool:
+        """Expand the entries and their subsets that lack one parent, with sparing forms."""
+        required = self.sets.required.tolist()
+        subsets = {
+            (v, mask & ~lacking | required[v])
+            for v, mask in entries
+            for lacking in (0, *(1 << bit for bit in members(mask)))
+        }
+        if new := sorted(subsets - self._spared):
+            self._spared.update(new)
+            children, masks = np.array(new).T.copy()
+            self._expand(children, masks, self.scorer.score_sparingly)
+        return bool(new)
+
+    def _expand(self, children: Ints, masks: Bits, score: Callable[[Requests], Floats]) -> None:
+        if len(children):
+            requests = parent_sets.as_requests(self.sets, children, masks)
+            parent_sets.offer_answers(self.sets, masks, requests, self.answer(requests, score))
 
     def _first_ranks(self) -> Floats:
         if len(self.free.precedes) == 0:

@@ -1,0 +1,38 @@
+"""Whether the hidden variables with much evidence come back on other rows, with another seed."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from confoundry.graphs.causal import CausalGraph
+from confoundry.graphs.exports.edges import STRONG_NATS
+from confoundry.learning.refit import refit
+from confoundry.learning.stability import comes_back
+from confoundry.methods.protocol import Method, Task
+
+
+def confirm(
+    graph: CausalGraph, method: Method, task: Task, deadline: float | None
+) -> tuple[bool | None, ...]:
+    """For each hidden variable, whether both of two disjoint halves of the rows give it again.
+
+    None where the evidence is too weak to ask, or the time ran out.
+    """
+    asked = [(hidden.evidence or 0) > STRONG_NATS for hidden in graph.hidden]
+    if not any(asked):
+        return ()
+    halves = np.array_split(np.random.default_rng(task.seed).permutation(task.table.n_rows), 2)
+
+    def learn_half(half: int) -> CausalGraph | None:
+        reseeded = replace(task, seed=task.seed ^ (1 + half))
+        return refit(method, reseeded, np.sort(halves[half]), deadline)
+
+    with ThreadPoolExecutor(task.jobs) as pool:
+        graphs = list(filter(None, pool.map(learn_half, range(len(halves)))))
+    if len(graphs) < len(halves):
+        return ()
+    return tuple(
+        all(comes_back(hidden, other) for other in graphs) if is_asked else None
+        for hidden, is_asked in zip(graph.hidden, asked, strict=True)
+    )

@@ -1,0 +1,125 @@
+"""A quick test for recording errors, which spares clean tables the search for them.
+
+In a chain A - B - C, a noisy copy of B leaves A and C dependent, in a way that the two pairs fix
+up to the rates. Chains that are dependent in just that way speak for errors. Those that are not
+dependent speak against them, and so does a variable that its neighbours foretell without fail.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.models.sample import Sample
+from confoundry.scores.labels import LabelScorer
+from confoundry.scores.requests import requests_of
+
+_MOST_CELLS = 10_000
+_SIGNIFICANT = 9.0  # a chi-square, less its degrees of freedom
+# Cells that are wrong more often than this are loose signs of a hidden variable.
+_HIGHEST_RATE = 0.15
+LOWEST_RATE = 0.01
+
+
+@dataclass(frozen=True)
+class _Chain:
+    """`dependence` is the chi-square between the ends, and `explained` the part that errors at
+    `rate` would give. `precision` is the standard error of a rate."""
+
+    rate: float
+    precision: float
+    dependence: float
+    explained: float
+
+    @property
+    def shows_errors(self) -> bool:
+        return self.explained > max(_SIGNIFICANT, self.dependence / 2) and self.rate < _HIGHEST_RATE
+
+    @property
+    def rules_out_errors(self) -> bool:
+        return (
+            max(self.explained, self.dependence / 2) < _SIGNIFICANT
+            and self.precision < LOWEST_RATE * 0.7
+        )
+
+
+def suspects_errors(seen: Sample, filled: Sample) -> bool:
+    """The chains are those of the strongest tree over the labels."""
+    labels = np.flatnonzero(~seen.is_numeric & (seen.n_levels > 1)).tolist()
+    if len(labels) < 4:
+        return False
+    asked = requests_of((v, (), labels[place + 1 :]) for place, v in enumerate(labels))
+    told = np.zeros((len(labels),) * 2)
+    for place, row in enumerate(LabelScorer(filled.columns, "bic", 1.0).dependence(asked)):
+        told[place, place + 1 :] = row[1 : len(labels) - place]
+    told += told.T
+    n_noisy = n_clean = 0
+    for b, ends in enumerate(_strongest_tree(told)):
+        pair = max(combinations(ends, 2), key=told.__getitem__, default=ends)
+        variables = [labels[v] for v in (b, *pair)]
+        if seen.n_levels[variables].prod() > _MOST_CELLS:
+            continue
+        counts = _counts(seen, variables)
+        # Three effects of one hidden cause tell of each other all alike, and are no chain.
+        is_chain = len(pair) == 2 and told[pair[0], pair[1]] < 0.8 * told[b, pair].min()
+        chain = _chain(counts) if is_chain else None
+        if _is_foretold(counts) or (chain and chain.rules_out_errors):
+            n_clean += 1
+        elif chain and chain.shows_errors:
+            n_noisy += 1
+    return n_noisy > max(n_clean / 2, 1)
+
+
+def _counts(sample: Sample, variables: list[int]) -> Ints:
+    """Over the rows in which none is blank."""
+    shape = sample.n_levels[variables] + 1
+    cells = np.ravel_multi_index(tuple(sample.levels[variables] + 1), shape)
+    return np.bincount(cells, minlength=shape.prod()).reshape(shape)[(slice(1, None),) * len(shape)]
+
+
+def _is_foretold(counts: Ints) -> bool:
+    """Whether some states of the others leave the first variable no room for errors."""
+    sizes = counts.sum(axis=0)
+    misses = sizes - counts.max(axis=0)
+    return bool((misses + np.sqrt(misses) + 2 < LOWEST_RATE * sizes).any())
+
+
+def _strongest_tree(weights: Floats) -> list[list[int]]:
+    """Each node's neighbours, by Prim's algorithm. Edges that chance could give are left out."""
+    neighbours: list[list[int]] = [[] for _ in weights]
+    best, source = weights[0].copy(), np.zeros(len(weights), int)
+    outside = np.arange(len(weights)) > 0
+    while outside.any():
+        v = int(np.where(outside, best, -np.inf).argmax())
+        if best[v] > _SIGNIFICANT:
+            neighbours[v].append(int(source[v]))
+            neighbours[source[v]].append(v)
+        outside[v] = False
+        source[weights[v] > best], best = v, np.maximum(best, weights[v])
+    return neighbours
+
+
+def _chain(counts: Ints) -> _Chain:
+    """One step of Fisher scoring from no errors, for the likeliest source of each recorded state
+    of the middle variable, whose axis is the first."""
+    sizes = counts.sum(axis=(1, 2)) + 1e-9
+    first, last = counts.sum(axis=2) / sizes[:, None], counts.sum(axis=1) / sizes[:, None]
+    expected = (sizes[:, None, None] * first[:, :, None] * last[:, None, :]).reshape(len(sizes), -1)
+    excess, weights = counts.reshape(expected.shape) - expected, 1 / (expected + 1)
+    # `slopes[b, x]` is how the cells of b change for each true x that was recorded as b.
+    slopes = np.einsum("bxa,bxc->bxac", first - first[:, None], last - last[:, None]).reshape(
+        len(sizes), len(sizes), -1
+    )
+    pulls = np.einsum("bxi,bi->bx", slopes, excess * weights)
+    information = np.einsum("bxi,bi->bx", slopes**2, weights) + 1e-9
+    best = np.arange(len(sizes)), (pulls / np.sqrt(information)).argmax(axis=1)
+    moved = np.maximum(pulls[best] / information[best], 0)
+    even = np.einsum("x,bxi->bi", sizes / (len(sizes) - 1), slopes)
+    by_chance = (expected * weights).sum() * (1 - 1 / first.shape[1]) * (1 - 1 / last.shape[1])
+    return _Chain(
+        rate=moved[moved * pulls[best] > _SIGNIFICANT / 2].sum() / sizes.sum(),
+        precision=((even**2 * weights).sum() + 1e-9) ** -0.5,
+        dependence=(excess**2 * weights).sum() - by_chance,
+        explained=moved @ pulls[best] - len(sizes),
+    )

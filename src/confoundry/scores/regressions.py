@@ -1,0 +1,203 @@
+"""Scores of the families that hold a number: by BIC, less the cost of each arc."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.jit import kernel
+from confoundry.models.families.gaussian import add_term, empty_regression, select_terms
+from confoundry.models.families.logit import Logit, fit_logit, residuals
+from confoundry.models.gram import Gram, gram_of
+from confoundry.models.sample import Sample
+from confoundry.scores.dependence import CHANCE_GAIN
+from confoundry.scores.requests import Requests
+
+Terms = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A family's terms, and its score before the cost of arcs.
+
+    A number is regressed as its term `target`. A label has a `logit`, and its score is the gain
+    over having no parents.
+    """
+
+    terms: Terms
+    score: float
+    target: int = -1
+    logit: Logit | None = None
+
+
+class Regressions:
+    def __init__(self, sample: Sample, penalty: float) -> None:
+        self.sample, self.gram = sample, gram_of(sample)
+        self.cost = penalty * math.log(max(sample.n_rows, 2)) / 2
+        self._forms: dict[tuple[int, Terms], Form] = {}
+        self._logits: dict[tuple[int, Terms], Form] = {}
+
+    def score_numbers(self, requests: Requests, unpriced: bool = False) -> Floats:
+        """For numeric children. If `unpriced`, a term costs only what chance would gain."""
+        values = np.full(requests.variables.shape, -np.inf)
+        _score_numbers(self.gram, requests, self.cost, unpriced * (self.cost - CHANCE_GAIN), values)
+        return values
+
+    def score_label(
+        self, child: int, parents: Terms, extras: Terms, unpriced: bool = False
+    ) -> list[float]:
+        """The same for a label. Only the extras that pass a score test are fitted."""
+        base, width = self.form(child, parents), self.sample.n_levels[child] - 1
+        refund = unpriced * (self.cost - CHANCE_GAIN) * width
+        values = [base.score + refund * len(base.terms)]
+        for v, (gain, terms) in zip(extras, self._score_tests(child, base, extras), strict=True):
+            if gain > 0:
+                form = self.form(child, tuple(sorted((*parents, v))), base)
+                values.append(form.score + refund * len(form.terms))
+            else:
+                values.append(values[0] + gain + refund * len(terms))
+        return values
+
+    def form(self, child: int, parents: Terms, near: Form | None = None) -> Form:
+        """`near` is another form of a label, from which its fit may start."""
+        if (child, parents) not in self._forms:
+            is_numeric = self.sample.is_numeric[child]
+            found = (
+                self._number(child, parents) if is_numeric else self._label(child, parents, near)
+            )
+            self._forms[child, parents] = found
+        return self._forms[child, parents]
+
+    def plainest(self, v: int) -> Terms:
+        first, last = self.gram.starts[v : v + 2].tolist()
+        return (first,) if self.gram.n_lines[v] else tuple(range(first, last))
+
+    def design(self, terms: Terms) -> tuple[NDArray[np.float32], Floats]:
+        """The constant and these terms, by rows, and the means of their products."""
+        moments = np.eye(1 + len(terms))
+        moments[1:, 1:] = self.gram.matrix[np.ix_(terms, terms)]
+        return self.rows[[-1, *terms]], moments
+
+    @cached_property
+    def rows(self) -> NDArray[np.float32]:
+        """Every term, standardised, and last the constant."""
+        gram, sample = self.gram, self.sample
+        rows = np.ones((len(gram.matrix) + 1, sample.n_rows), np.float32)
+        for v, (first, last) in enumerate(zip(gram.starts[:-1], gram.starts[1:], strict=True)):
+            if last > first:
+                terms = sample.terms(v, sample.levels[v], last - first)
+                rows[first:last] = (terms - gram.means[first:last, None]) / gram.spreads[
+                    first:last, None
+                ]
+        return rows
+
+    def _number(self, child: int, parents: Terms) -> Form:
+        gram, listed, forms = self.gram, np.array(parents, np.int64), []
+        scores, sizes = np.zeros(1), np.zeros(1, np.int64)
+        for line in range(gram.n_lines[child]):
+            target = int(gram.starts[child]) + line
+            spans = select_terms(gram, target, listed, listed[:0], self.cost, scores, sizes)
+            terms = tuple(term for span in spans.tolist() for term in range(*span))
+            forms.append(Form(terms, scores[0] + gram.skews[child] * (line == 0), target))
+        return max(forms, key=lambda form: form.score)
+
+    def _label(self, child: int, parents: Terms, near: Form | None) -> Form:
+        """Each number starts as a line, and becomes a curve if a score test says that it pays."""
+        chosen = {v: self.plainest(v) for v in parents}
+        best = self._logit(child, sum(chosen.values(), ()), near)
+        numbers = tuple(v for v in parents if self.gram.n_lines[v])
+        for v, (gain, terms) in zip(numbers, self._score_tests(child, best, numbers), strict=True):
+            if gain > 0:
+                options = [chosen[v] + terms] + [terms[:1]] * int(self.gram.n_lines[v] - 1)
+                for option in options:
+                    form = self._logit(child, sum((chosen | {v: option}).values(), ()), best)
+                    if form.score > best.score:
+                        best, chosen[v] = form, option
+        return best
+
+    def _logit(self, child: int, terms: Terms, near: Form | None) -> Form:
+        if (child, terms) not in self._logits:
+            states = self.sample.levels[child]
+            counts = np.bincount(states, minlength=self.sample.n_levels[child]) + 1e-3
+            start = np.zeros((len(counts) - 1, 1 + len(terms)))
+            start[:, 0] = np.log(counts[:-1] / counts[-1])
+            if near is not None and near.logit is not None and set(near.terms) <= set(terms):
+                start[:, [0, *(1 + terms.index(term) for term in near.terms)]] = near.logit.slopes
+            logit = fit_logit(*self.design(terms), states, start)
+            gain = logit.log_likelihood - counts @ np.log(counts / counts.sum())
+            self._logits[child, terms] = Form(
+                terms, gain - self.cost * start[:, 1:].size, logit=logit
+            )
+        return self._logits[child, terms]
+
+    def _score_tests(self, child: int, base: Form, others: Terms) -> list[tuple[float, Terms]]:
+        """For each of `others`, about what its best further terms would gain, and those terms."""
+        if not others:
+            return []
+        assert base.logit is not None
+        gram = self.gram
+        left = residuals(base.logit.slopes, self.design(base.terms)[0], self.sample.levels[child])[
+            0
+        ]
+        white = np.linalg.inv(np.linalg.cholesky(left @ left.T + np.eye(len(left))))
+        spans = [(gram.starts[v], gram.starts[v + 1]) for v in others]
+        pulls = np.concatenate([self.rows[first:last] @ left.T for first, last in spans]) @ white.T
+        gains, lasts = np.zeros(len(others)), np.zeros(len(others), np.int64)
+        listed = np.array(base.terms, np.int64), np.array(others, np.int64)
+        _test_terms(gram, *listed, pulls, self.cost * len(left), gains, lasts)
+        return [
+            (gain, tuple(term for term in range(first, last) if term not in base.terms))
+            for gain, (first, _), last in zip(gains.tolist(), spans, lasts.tolist(), strict=True)
+        ]
+
+
+@kernel
+def _score_numbers(
+    gram: Gram, requests: Requests, cost: float, refund: float, values: Floats
+) -> None:
+    scores, sizes = np.zeros(values.shape[1]), np.zeros(values.shape[1], np.int64)
+    for i in range(len(values)):
+        row, n_parents, n_extras = (
+            requests.variables[i],
+            requests.n_parents[i],
+            requests.n_extras[i],
+        )
+        parents, extras = row[1 : 1 + n_parents], row[1 + n_parents : 1 + n_parents + n_extras]
+        values[i, 0] = -np.inf if gram.n_lines[row[0]] else 0.0
+        for line in range(gram.n_lines[row[0]]):
+            select_terms(gram, gram.starts[row[0]] + line, parents, extras, cost, scores, sizes)
+            for j in range(1 + n_extras):
+                score = scores[j] + gram.skews[row[0]] * (line == 0) + refund * sizes[j]
+                values[i, j] = max(values[i, j], score)
+
+
+@kernel
+def _test_terms(
+    gram: Gram, known: Ints, others: Ints, pulls: Floats, cost: float, gains: Floats, lasts: Ints
+) -> None:
+    """`pulls` holds the product of each term of `others` with the whitened residuals."""
+    widest, place = 0, 0
+    for v in others:
+        widest = max(widest, gram.starts[v + 1] - gram.starts[v])
+    fit, parts = empty_regression(len(known) + widest), np.zeros((widest, pulls.shape[1]))
+    for size in range(len(known)):
+        add_term(gram.matrix, fit, size, known[size], 0)
+    for j in range(len(others)):
+        first, last = gram.starts[others[j]], gram.starts[others[j] + 1]
+        gain, gains[j], lasts[j] = 0.0, -np.inf, first
+        for i in range(last - first):
+            add_term(gram.matrix, fit, len(known) + i, first + i, 0)
+            row = fit.factor[len(known) + i, len(known) :]
+            for state in range(pulls.shape[1]):
+                part = pulls[place + i, state]
+                for earlier in range(i):
+                    part -= row[earlier] * parts[earlier, state]
+                parts[i, state] = part * row[i]
+                gain += parts[i, state] ** 2 / 2
+            gain -= cost * (row[i] > 0)
+            if gain > gains[j] and (gram.n_lines[others[j]] or first + i == last - 1):
+                gains[j], lasts[j] = gain, first + i + 1
+        place += last - first

@@ -1,0 +1,193 @@
+"""A DAG with hidden variables, and its score.
+
+The search sets the families of the hidden variables and of their children. All other variables
+take their best parents under an order that those families allow.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from confoundry.graphs.causal import Pair
+from confoundry.kernels.arrays import Flags
+from confoundry.models.structure import District, Families, Family, children_of, districts_of
+from confoundry.scores.scorer import DistrictFit
+from confoundry.search.order.moves import Rules
+from confoundry.search.order.search import Ordering, OrderSearch, whole_ranks
+
+# Nats within which two models tie, and within which one is a close call.
+TIE, CLOSE = 0.5, 3.0
+# Any dense part of a graph can be read as a hub in many ways, so a hub costs this many more arcs.
+_HUB_ARCS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`fits` holds the fit of each district, and `score` is that of the whole, in nats."""
+
+    families: Families
+    fits: Mapping[District, DistrictFit]
+    ordering: Ordering
+    score: float
+
+    @cached_property
+    def children(self) -> dict[int, tuple[int, ...]]:
+        """The observed children of each hidden node."""
+        return children_of(self.families)
+
+    def fit_of(self, node: int) -> DistrictFit:
+        return next(fit for district, fit in self.fits.items() if self.families[node] in district)
+
+    def is_pair(self, node: int) -> bool:
+        return len(self.children[node]) == 2 and not self.families[node].parents
+
+
+class Models:
+    """Makes models from one another."""
+
+    def __init__(self, search: OrderSearch) -> None:
+        self.search, self.scorer, n = search, search.scorer, len(search.variables)
+        known = search.free.precedes
+        self._precedes = known.copy() if len(known) else np.zeros((n, n), bool)
+
+    def arcs(self, model: Model) -> Flags:
+        """Those between observed variables."""
+        arcs = self.search.arcs(model.ordering)
+        for node, family in model.families.items():
+            if node >= 0:
+                arcs[family.observed_parents, node] = True
+        return arcs
+
+    def family(self, model: Model, v: int) -> Family:
+        return model.families.get(v) or Family(v, self.search.parents(v, model.ordering.masks[v]))
+
+    def changed(
+        self,
+        model: Model,
+        changes: Sequence[Family],
+        needed: float = -math.inf,
+        turns: Sequence[Pair] = (),
+        banned: Sequence[Pair] = (),
+        n_kicks: int = 0,
+    ) -> Model | None:
+        """The model with these families, unless that is not allowed or scores under `needed`.
+
+        A family without a hidden node is left to the order search. That may not use the `banned`
+        arcs, and starts by bringing the first of each of `turns` before the second.
+        """
+        families = _pruned({**model.families, **{family.node: family for family in changes}})
+        ordering = self._reordered(model, families, turns, banned, n_kicks)
+        if ordering is None or self.search.budget.spent():
+            return None
+        children = [node for node in families if node >= 0]
+        score = ordering.total - ordering.scores[children].sum()
+        score += sum(self.scorer.family(c, families[c].observed_parents) for c in children)
+        score -= self.scorer.arc_cost * _n_links(families)
+        districts = districts_of(families) if changes else list(model.fits)
+        fits = {district: model.fits[district] for district in districts if district in model.fits}
+        score += sum(fit.gain for fit in fits.values())
+        new = [district for district in districts if district not in fits]
+        for district in new:
+            # A lone pair has one maximum, which EM finds from any start.
+            known = [
+                f.node
+                for f in district
+                if f.node in model.children and (len(district) > 3 or f.parents)
+            ]
+            guides = {node: model.fit_of(node) for node in known}
+            fit = self.scorer.district(
+                district,
+                needed - score if district is new[-1] else -math.inf,
+                ordering.ranks,
+                guides,
+            )
+            if fit is None:
+                return None
+            fits[district], score = fit, score + fit.gain
+        return Model(families, fits, ordering, score) if score > needed else None
+
+    def refitted(self, model: Model, node: int) -> Model:
+        """The model with a fit of the node's district that owes nothing to earlier fits."""
+        old = model.fit_of(node)
+        if len(old.district) == 3 and model.is_pair(node):
+            return model
+        fit = self.scorer.district(old.district, -math.inf, model.ordering.ranks, {}) or old
+        return replace(
+            model, fits={**model.fits, old.district: fit}, score=model.score + fit.gain - old.gain
+        )
+
+    def _reordered(
+        self,
+        model: Model,
+        families: Families,
+        turns: Sequence[Pair],
+        banned: Sequence[Pair],
+        n_kicks: int,
+    ) -> Ordering | None:
+        search, children = self.search, [node for node in families if node >= 0]
+        causes = _causes(families)
+        arcs = [(cause, child) for child in children for cause in causes[child]] if causes else []
+        if causes is None or not all(search.allowed[arc] for arc in arcs):
+            return None
+        changed = {f[:2] for f in families.values()} ^ {f[:2] for f in model.families.values()}
+        focus = {v for node, parents in changed for v in (node, *parents) if v >= 0}.union(
+            *turns, *banned
+        )
+        if not focus and not n_kicks:
+            return model.ordering
+        rules = Rules(self._precedes, search.free.banned.copy())
+        rules.banned[children] = ~search.sets.required[children]
+        for parent, child in banned:
+            rules.banned[child] |= search.sets.bit_of[parent, child]
+        pulls = np.array([v for first, then in (*turns, *arcs) for v in (then, first)], np.int64)
+        fixed = pulls[2 * len(turns) + 1 :: 2], pulls[2 * len(turns) :: 2]
+        known, self._precedes[fixed] = self._precedes[fixed], True
+        ranks, listed = model.ordering.ranks, np.array(sorted(focus)) if focus else None
+        if n_kicks:
+            ordering = search.settle(ranks, rules, listed, n_kicks, pulls)
+        else:
+            ordering = search.descend(whole_ranks(ranks), rules, listed, 0, pulls, False)[0]
+        self._precedes[fixed] = known
+        return ordering if (ordering.ranks[fixed[0]] < ordering.ranks[fixed[1]]).all() else None
+
+
+def _pruned(families: Families) -> Families:
+    """Without the hidden nodes that have no observed child, and the families that need none."""
+    used = {parent for node, family in families.items() if node >= 0 for parent in family.parents}
+    gone = [node for node in families if node < 0 and node not in used]
+    return {
+        node: family.less(*gone) if gone else family
+        for node, family in families.items()
+        if (node in used if node < 0 else family.parents and family.parents[0] < 0)
+    }
+
+
+def _n_links(families: Families) -> float:
+    """The arcs to pay for at the hidden nodes. A confounded pair costs what one arc does."""
+    return sum(
+        1
+        if len(children) == 2 and not families[node].parents
+        else _HUB_ARCS + len(children) + 2 * len(families[node].parents)
+        for node, children in children_of(families).items()
+    )
+
+
+def _causes(families: Families) -> dict[int, set[int]] | None:
+    """Each node's observed parents, and those that reach it through hidden variables.
+
+    None if the hidden variables form a cycle.
+    """
+    causes: dict[int, set[int]] = {}
+    waiting = sorted(families)
+    while waiting:
+        for node in waiting:
+            parents = families[node].parents
+            if all(parent >= 0 or parent in causes for parent in parents):
+                causes[node] = {v for p in parents for v in (causes[p] if p < 0 else (p,))}
+        if causes.keys().isdisjoint(waiting):
+            return None
+        waiting = [node for node in waiting if node not in causes]
+    return causes

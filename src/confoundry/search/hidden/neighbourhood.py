@@ -1,0 +1,85 @@
+"""A model's graph, in the form in which candidates and moves are drawn from it."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from confoundry.graphs.bitsets import members, rows_as_sets, transpose
+from confoundry.graphs.dag import ancestor_sets
+from confoundry.kernels.arrays import Floats
+from confoundry.scores.requests import requests_of
+from confoundry.search.hidden.models import Model, Models
+
+Parents = tuple[int, ...]
+# On a wide table chance alone hints at many pairs, so each variable keeps its strongest few.
+_MOST_HINTS = 2
+
+
+class Neighbourhood:
+    """Each list holds a set of variables for each variable.
+
+    `spouses` share a hidden parent with it, and `joined` that or an arc. `near` adds those that
+    still tell of it given its parents. `hints` remembers these for each family.
+    """
+
+    def __init__(self, models: Models, model: Model, hints: dict[tuple[int, int], int]) -> None:
+        self.model, self.search, arcs = model, models.search, models.arcs(model)
+        self.parents, self.children = rows_as_sets(arcs.T), rows_as_sets(arcs)
+        self.spouses, self.scores = [0] * len(arcs), model.ordering.scores.tolist()
+        self.causes = list(self.parents)
+        for node, children in model.children.items():
+            for child in children:
+                self.spouses[child] |= as_set(children) ^ 1 << child
+                self.causes[child] |= as_set(model.families[node].observed_parents)
+                self.scores[child] = models.scorer.family(
+                    child, model.families[child].observed_parents
+                )
+        self.descendants = transpose(ancestor_sets(self.causes))
+        self.joined = [a | b for a, b in zip(_both_ways(self.causes), self.spouses, strict=True)]
+        hinted = _both_ways(self._hints(hints))
+        self.near = [a | b for a, b in zip(self.joined, hinted, strict=True)]
+        self._entries: dict[int, list[tuple[int, Parents, float]]] = {}
+
+    def best_parents(self, child: int, among: int) -> tuple[Parents, float]:
+        """The best parent set scored so far that takes only from `among`, and its score."""
+        if child not in self._entries:
+            sets = self.search.sets
+            listed = [
+                self.search.parents(child, mask)
+                for mask in sets.masks[child, : sets.size[child]].tolist()
+            ]
+            self._entries[child] = list(
+                zip(map(as_set, listed), listed, sets.scores[child].tolist(), strict=False)
+            )
+        entries = self._entries[child]
+        return next((entry for entry in entries if not entry[0] & ~among), entries[-1])[1:]
+
+    def dependence(self, families: Iterable[tuple[int, Sequence[int], Sequence[int]]]) -> Floats:
+        """For each child, parents and others: what each of the others tells of the child."""
+        return self.search.answer(requests_of(families), self.search.scorer.dependence)[:, 1:]
+
+    def _hints(self, known: dict[tuple[int, int], int]) -> list[int]:
+        everyone, families = (1 << len(self.parents)) - 1, list(enumerate(self.parents))
+        asked = [
+            (
+                v,
+                list(members(parents)),
+                list(members(everyone & ~self.descendants[v] & ~self.joined[v])),
+            )
+            for v, parents in families
+            if (v, parents) not in known and not self.spouses[v]
+        ]
+        for (v, _, others), gains in zip(asked, self.dependence(asked), strict=True):
+            strongest = np.argsort(-gains[: len(others)])[:_MOST_HINTS].tolist()
+            known[v, self.parents[v]] = as_set(
+                others[j] for j in strongest if gains[j] > self.search.scorer.arc_cost
+            )
+        return [0 if self.spouses[v] else known[v, parents] for v, parents in families]
+
+
+def as_set(variables: Iterable[int]) -> int:
+    return sum(1 << v for v in variables)
+
+
+def _both_ways(sets: list[int]) -> list[int]:
+    return [a | b for a, b in zip(sets, transpose(sets), strict=True)]

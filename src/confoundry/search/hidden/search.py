@@ -1,0 +1,173 @@
+"""The search for hidden variables: try each candidate, and keep those with enough evidence."""
+
+import math
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from confoundry.graphs.bitsets import members
+from confoundry.models.families.tables import FULL
+from confoundry.models.structure import Family
+from confoundry.search.hidden.cliques import cliques, common_causes, dependent_neighbours
+from confoundry.search.hidden.evidence import best_without, gain_beyond_form
+from confoundry.search.hidden.models import CLOSE, TIE, Model, Models
+from confoundry.search.hidden.moves import Climb
+from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
+from confoundry.search.hidden.pairs import candidate_pairs
+
+# A triangle is climbed from only if it starts at most this many nats behind.
+_REACH = 30.0
+_MAX_PASSES = 4
+
+
+class HiddenSearch:
+    """`model` is the best so far. `evidence` holds the latest for each set of children tried."""
+
+    def __init__(
+        self, models: Models, model: Model, min_evidence: float, many_children: bool
+    ) -> None:
+        self.model, self._models, self._budget = model, models, models.search.budget
+        self.evidence: dict[Parents, float] = {}
+        self._min_evidence, self._many_children = min_evidence, many_children
+        self._nodes, self._tried = count(-1, -1), set[object]()
+        self._hints: dict[tuple[int, int], int] = {}
+        self._around = Neighbourhood(models, model, self._hints)
+
+    def run(self) -> Model:
+        for done in range(_MAX_PASSES):
+            before = self.model
+            self._budget.report("looking for hidden variables", done / _MAX_PASSES)
+            self._try_pairs()
+            if self._many_children:
+                self._try_cliques()
+            for node, children in self.model.children.items():
+                if node in self.model.families and self._is_new("hidden", children):
+                    self._judge(self._climb(self.model, node).run(), node)
+            if self.model.fits:
+                n_kicks = len(self.around.parents)
+                self.model = (
+                    self._models.changed(self.model, [], self.model.score + TIE, n_kicks=n_kicks)
+                    or self.model
+                )
+            if self.model is before or self._budget.spent():
+                break
+        return self.model
+
+    @property
+    def around(self) -> Neighbourhood:
+        if self._around.model is not self.model:
+            self._around = Neighbourhood(self._models, self.model, self._hints)
+        return self._around
+
+    def _try_pairs(self) -> None:
+        around, required = self.around, self._models.search.required
+        pairs = [
+            (a, b)
+            for a, near in enumerate(around.near)
+            for b in members((near & ~around.spouses[a]) >> a << a)
+            if not (required[a, b] or required[b, a]) and self._is_new("pair", (a, b))
+        ]
+        for one in candidate_pairs(around, pairs):
+            if _edges(around, one.pair) != _edges(self.around, one.pair):
+                continue  # the next pass finds its parents anew
+            node, children = next(self._nodes), dict(zip(one.pair, one.parents, strict=True))
+            if start := self._models.changed(
+                self.model, self._with_hidden(node, (), children), n_kicks=2
+            ):
+                climb = self._climb(start, node)
+                climb.forms()
+                best = climb.states(self.model.score)
+                if (
+                    best.score > self.model.score - CLOSE
+                    and gain_beyond_form(self._models, best, node) > -CLOSE
+                ):
+                    self._judge(climb.run(), node)
+
+    def _try_cliques(self) -> None:
+        around = self.around
+        near = dependent_neighbours(around)
+        for clique in cliques(around.joined, near):
+            explained = any(
+                len({*clique} - {*children, *self.model.families[node].parents})
+                <= (len(children) > 2)
+                for node, children in self.model.children.items()
+                if not self.model.is_pair(node)
+            )
+            if (
+                not explained
+                and _edges(around, clique) == _edges(self.around, clique)
+                and self._is_new("clique", clique)
+            ):
+                self._try_clique(clique, near)
+
+    def _try_clique(self, clique: Parents, near: list[int]) -> None:
+        node, goal, starts = next(self._nodes), self.model.score, []
+        is_triangle = len(clique) == 3
+        inside = [
+            other for other, children in self.model.children.items() if {*children} <= {*clique}
+        ]
+        for parents, children in common_causes(self.around, near, clique):
+            changes = self._with_hidden(node, parents, children, inside)
+            for states in (2, 3, 4) if is_triangle else (2,):
+                changes[0] = changes[0]._replace(states=states)
+                if start := self._models.changed(
+                    self.model, changes, goal - _REACH if is_triangle else -math.inf
+                ):
+                    starts.append(self._climb(start, node).states())
+                    break
+        # A hidden variable that explains little loses little, but leads nowhere.
+        starts.sort(key=lambda start: -start.score - start.fit_of(node).gain / 10)
+        climbed = [
+            self._climb(start, node).run(goal) for start in starts[: 1 if is_triangle else 2]
+        ]
+        best = max(climbed, key=lambda model: model.score, default=None)
+        if best and best.score > goal - _REACH / 3:
+            self._judge(self._climb(best, node).run(), node)
+
+    def _judge(self, model: Model, node: int) -> None:
+        """Go on from the model or from its best rival without the node, as the evidence says."""
+        model, is_new = self._models.refitted(model, node), node not in self.model.families
+        children, beyond = model.children[node], gain_beyond_form(self._models, model, node)
+        rivals = [self.model] * is_new
+        if not is_new or min(beyond, model.score - self.model.score) > -CLOSE:
+            rivals += filter(None, [best_without(self._models, model, node)])
+        if self._budget.spent():  # a rival search that was stopped would flatter the node
+            return
+        rival = max(rivals, key=lambda one: one.score - TIE * (one is not self.model), default=None)
+        evidence = min(model.score - rival.score if rival else math.inf, beyond)
+        if not is_new and not model.is_pair(node):
+            # The dense graph that it replaced is seldom found again.
+            evidence = min(
+                evidence, self.evidence[self.model.children[node]] + model.score - self.model.score
+            )
+        self.evidence[children] = float(evidence)
+        self.model = model if evidence >= self._min_evidence or rival is None else rival
+        if self.model is model:
+            self._is_new("hidden", children)
+
+    def _with_hidden(
+        self,
+        node: int,
+        parents: Parents,
+        children: Mapping[int, Parents],
+        replaced: Iterable[int] = (),
+    ) -> list[Family]:
+        """The families that add a hidden node, itself first. Children keep other hidden parents."""
+        freed = {v: family.less(*replaced) for v, family in self.model.families.items() if v >= 0}
+        for child, own in children.items():
+            hidden = [p for p in freed[child].parents if p < 0] if child in freed else []
+            freed[child] = Family(child, own).plus(node, *hidden)
+        return [Family(node, parents, FULL, 2), *freed.values()]
+
+    def _climb(self, model: Model, node: int) -> Climb:
+        return Climb(self._models, self.around, model, node)
+
+    def _is_new(self, kind: str, variables: Parents) -> bool:
+        """Whether they have not been tried with the edges that they now have. Now they have."""
+        key = kind, _edges(self.around, variables)
+        is_new = key not in self._tried
+        self._tried.add(key)
+        return is_new
+
+
+def _edges(around: Neighbourhood, variables: Iterable[int]) -> tuple[object, ...]:
+    return tuple((v, around.causes[v], around.joined[v]) for v in variables)
