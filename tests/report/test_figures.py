@@ -111,6 +111,18 @@ def test_a_union_of_grids_is_shown_by_kind_and_its_curves_stay_balanced(drawn):
     assert "shd_by_errors" not in found
 
 
+def test_kinds_that_all_hide_something_get_f1_and_bars_only_from_repeats(drawn):
+    def panels(repeats):
+        rows = random_grid(["a"], repeats, network=["x", "y", "z"], columns=["labels", "linear"])
+        return drawn(rows)[1]["overview_by_kind"].axes
+
+    single, repeated = panels(1), panels(2)
+    titles = ["SHD", "Confounder F1", "False hidden variables"]
+    assert [axes.get_xlabel() for axes in single] == titles
+    assert np.isnan(single[0].lines[1].get_xdata()).all()
+    assert not np.isnan(repeated[0].lines[1].get_xdata()).all()
+
+
 def test_many_networks_share_a_panel_and_get_a_row_each(drawn):
     networks = [f"n{number:02}" for number in range(34)]
     rows = random_grid(["a", "b"], 1, network=networks, rows=[500, 5000])

@@ -71,7 +71,7 @@ def dot_plot(
         for place, method in enumerate(methods):
             rows = panel.rows[panel.rows["method"] == method]
             y = groups.get_indexer(pd.Index(rows[column])) + (place + 1) / (len(methods) + 1) - 0.5
-            _draw_dots(axes, rows, y, panel.measure.name, styles[method])
+            _draw_dots(axes, rows, y, panel.measure, styles[method])
     return finish(figure, name, caption)
 
 
@@ -86,14 +86,17 @@ def _frame(axes: Axes, labels: list[str]) -> None:
         axes.axhspan(row - 0.5, row + 0.5, color="#f2f2f2", linewidth=0, zorder=0)
 
 
-def _draw_dots(axes: Axes, rows: pd.DataFrame, y: np.ndarray, measure: str, style: Style) -> None:
-    x = rows[measure].to_numpy()
+def _draw_dots(
+    axes: Axes, rows: pd.DataFrame, y: np.ndarray, measure: Measure, style: Style
+) -> None:
+    x = rows[measure.name].to_numpy()
     axes.plot(x, y, **style)
-    draw_bars(axes, bar_ends(rows, measure), (y, y), style)
+    draw_bars(axes, bar_ends(rows, measure.name), (y, y), style)
     ink = {"color": style["color"], "size": FONT_SIZE - 1, "va": "center"}
+    worst, side = (0.01, "left") if measure.direction > 0 else (0.99, "right")
     for height in y[rows["finished"] == 0]:
         axes.text(
-            0.99, height, _NONE_FINISHED, transform=axes.get_yaxis_transform(), ha="right", **ink
+            worst, height, _NONE_FINISHED, transform=axes.get_yaxis_transform(), ha=side, **ink
         )
     for point in np.column_stack([x, y])[~rows["same_cases"] & ~np.isnan(x)]:
         axes.annotate(_APART, point, (2.5, 0), textcoords="offset points", **ink)

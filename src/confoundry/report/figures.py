@@ -36,6 +36,7 @@ _TITLES = {
     "blanks": "Share of cells blank",
     "copies": "Copies of each row",
 }
+_BETTER = {-1: "Lower is better", 1: "Higher is better"}
 _MOST_LEVEL_LINES = 3  # for a family that is swept along another setting
 _TRADE_OFFS = {
     "precision_against_recall": ("confounder_recall", "confounder_precision"),
@@ -96,18 +97,10 @@ def _axes(results: Results) -> Iterator[str]:
 
 def _dot_plots(results: Results, styles: Styles) -> Pictures:
     if varies(results.runs, "kind"):
-        summary = results.summary("kind", "confounded")
-        panels = [
-            DotPanel("With hidden variables" if confounded else "Nothing hidden", measure, rows)
-            for measure in _defined(results, summary, ["shd", "false_hidden"])
-            for confounded, rows in summary.groupby("confounded")
-        ]
-        subject = f"SHD and false hidden variables a data set, by kind of table. {BARS}"
-        yield "Overview", dot_plot("overview_by_kind", subject, summary, "kind", panels, styles)
+        yield "Overview", _by_kind(results, styles)
     if lists_networks(results.runs):
-        summary = results.summary("network")
         # The few models of one network give long bars, which would hide so many dots.
-        summary[summary.filter(regex="_(low|high)$").columns] = float("nan")
+        summary = _without_bars(results.summary("network"))
         difficulty = summary.groupby("network")["shd"].transform("mean")
         summary = summary.loc[difficulty.sort_values(kind="stable").index]
         measures = _defined(results, summary, ["shd", "false_hidden", "confounder_f1"])
@@ -115,6 +108,29 @@ def _dot_plots(results: Results, styles: Styles) -> Pictures:
         subject = f"{listed(measures)}, by network, in the order of their mean SHD."
         picture = dot_plot("overview_by_network", subject, summary, "network", panels, styles)
         yield "Overview", picture
+
+
+def _by_kind(results: Results, styles: Styles) -> Picture:
+    summary, bars = results.summary("kind", "confounded"), BARS
+    models = results.runs.groupby(["kind", "confounded", "network"])["unit"].nunique()
+    if models.max() == 1:  # a bar would show little but how the networks differ in size
+        summary, bars = _without_bars(summary), "With one model a network, there are no intervals."
+    # Claiming nothing gives no false hidden variables, so F1 stands beside them if there is room.
+    all_confounded = bool(summary["confounded"].all())
+    names = ["shd", *["confounder_f1"] * all_confounded, "false_hidden"]
+    measures = _defined(results, summary, names)
+    titles = {False: "Nothing hidden", True: "With hidden variables"}
+    panels = [
+        DotPanel(_BETTER[measure.direction] if all_confounded else titles[bool(key)], measure, rows)
+        for measure in measures
+        for key, rows in summary.groupby("confounded")
+    ]
+    subject = f"{listed(measures)}, by kind of table. {bars}"
+    return dot_plot("overview_by_kind", subject, summary, "kind", panels, styles)
+
+
+def _without_bars(summary: pd.DataFrame) -> pd.DataFrame:
+    return summary.assign(**dict.fromkeys(summary.filter(regex="_(low|high)$"), float("nan")))
 
 
 def _curves(results: Results, column: str, styles: Styles) -> Pictures:
