@@ -9,6 +9,9 @@ BIN := $(VENV)/bin
 
 bench: $(VENV)/.installed
 	$(BIN)/confoundry bench $(ARGS)
+ifeq ($(strip $(ARGS)),)
+	$(BIN)/confoundry bench experiment=glance
+endif
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest $(ARGS)

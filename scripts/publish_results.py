@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 EVERY_EXPERIMENT = ("summary.csv", "config.yaml", "tables/overall*.md", "tables/by_network.md")
+BY_KIND = ("tables/*by_kind*.md", "figures/overview_by_kind.png")
 EXTRAS = {
     "default": ("figures/overview.png",),
     "standard": ("tables/by_rows.md", "tables/paired_tests.md", "figures/overview.png"),
@@ -20,7 +21,8 @@ EXTRAS = {
     "hide_hepar2": (),
     "ablation": (),
     "triangle_large": (),
-    "rough": ("tables/*by_kind*.md",),
+    "glance": BY_KIND,
+    "rough": BY_KIND,
     "path": (),
     "remove": (),
     "published": (),
