@@ -6,6 +6,7 @@ Run it on an idle Linux machine. The exit status is 1 if a case failed.
 """
 
 import argparse
+import inspect
 import multiprocessing
 import os
 import sys
@@ -18,16 +19,15 @@ from timing.rows import LEGEND, hardware, markdown, store
 from confoundry.cli.main import THREAD_VARIABLES
 
 SECTIONS = {
-    "grid": "grids:standard",
-    "hill": "hill:climbing",
-    "wide": "shapes:wide",
-    "rows": "shapes:long",
-    "awkward": "shapes:awkward",
-    "search_for_nothing": "grids:search_for_nothing",
+    "grid": "peers:standard",
+    "kinds": "peers:kinds",
+    "wide": "peers:wide",
+    "rows": "growth:more_rows",
+    "time_limit": "growth:time_limit",
     "api": "api:calls",
     "command": "commands:whole_processes",
+    "harness": "commands:harness",
     "first_call": "commands:first_call",
-    "kernel": "kernel:bandwidth",
 }
 
 
@@ -50,7 +50,7 @@ def parse_arguments() -> argparse.Namespace:
 def run_section(name: str, quick: bool, out: Path | None, machine: str) -> None:
     started = time.perf_counter()
     section = resolve_name(f"timing.{SECTIONS[name]}")
-    print(f"\n## {name}\n\n{section.__doc__}\n", flush=True)
+    print(f"\n## {name}\n\n{inspect.getdoc(section)}\n", flush=True)
     rows = list(section(quick))
     print(f"{markdown(rows)}\n\nThis section took {time.perf_counter() - started:.0f} s.")
     if out:

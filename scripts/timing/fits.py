@@ -1,47 +1,51 @@
-"""Time `Method.fit`, and the one peer that is not among our methods."""
+"""Time `Method.fit`, and find the fastest peer."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import Any
 
 from confoundry.data.table import Table
-from confoundry.graphs.causal import Pair
-from confoundry.methods.baselines.miic import _learner
 from confoundry.methods.protocol import Method, Task
 from confoundry.methods.registry import make_method
 from confoundry.simulate.sampling import sample
 from timing.forked import measure
 from timing.inputs import SEED, model_of
-from timing.measurement import DEFAULT_CAP, Measurement
+from timing.measurement import Measurement
+
+PEERS = ("miic", "pc", "fci", "ges")
+FIT_CAP = 60.0
+# Only in a fit as short as this does the cold start of a forked child show.
+_SHORT = 0.15
 
 
 @cache
-def warmed(name: str, **settings: Any) -> Method:
+def warmed(name: str) -> Method:
     """The method after a small fit, so that no child is timed for imports or compilation."""
-    method = make_method(name, **settings)
-    table = sample(model_of("asia", 0), 500)
+    method = make_method(name)
+    table = sample(model_of("asia", latents=0, columns="mixed"), 500)
     method.prepare(table)
     method.fit(Task(table))
     return method
 
 
 def time_fit(
-    method: Method, table: Table, cap: float = DEFAULT_CAP, short: float = 0.5, jobs: int = 1
+    name: str, table: Table, cap: float = FIT_CAP, jobs: int = 1, time_limit: float | None = None
 ) -> Measurement:
-    """The measurement's value is the learnt graph."""
-    task = Task(table, seed=SEED, jobs=jobs)
-    return measure(lambda: method.fit(task).graph, cap, short, keep=True)
+    """The measurement's value is the `Fit`."""
+    method, task = warmed(name), Task(table, seed=SEED, jobs=jobs, time_limit=time_limit)
+    return measure(lambda: method.fit(task), cap, _SHORT, keep=True)
 
 
-def time_pyagrum_hill(table: Table, cap: float) -> Measurement:
-    """Hill climbing with BIC, from codes to graph as for ours. The value is the list of arcs."""
+def race(time_peer: Callable[[str, float], Measurement], cap: float) -> dict[str, Measurement]:
+    """Each peer in turn, stopped once it is slower than the best so far. MIIC has the whole cap."""
+    times = {}
+    for peer in PEERS:
+        times[peer] = time_peer(peer, cap)
+        if times[peer].finished:
+            cap = times[peer].seconds
+    return times
 
-    def climb() -> list[Pair]:
-        learner = _learner(table.codes)
-        learner.setNumberOfThreads(1)
-        learner.useGreedyHillClimbing()
-        learner.useScoreBIC()
-        dag = learner.learnDAG()
-        return sorted(dag.arcs())
 
-    warmed("miic")
-    return measure(climb, cap, keep=True)
+def fastest(times: dict[str, Measurement]) -> tuple[str, Measurement]:
+    """A peer that failed comes first, since it might have been the fastest."""
+    name = min(times, key=lambda p: (not times[p].failed, times[p].stopped, times[p].seconds))
+    return "every peer" if times[name].stopped else name, times[name]

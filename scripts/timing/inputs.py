@@ -1,70 +1,65 @@
 """The tables that are timed. All come from a seed on which nothing was tuned."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from confoundry.data.encoding.cleaning import clean
 from confoundry.data.table import Table
 from confoundry.simulate.dataset import Dataset, simulate
 from confoundry.simulate.model import Model, ModelSpec, build_model
+from confoundry.simulate.sampling import sample
 
 SEED = 7
 CONFOUNDERS = 3
 NETWORKS = ("child", "alarm", "insurance")
-OUR_METHODS = ("latent", "triangle", "dag")
-BLANK_SHARE = 0.05
+SIMULATED: dict[str, dict[str, Any]] = {
+    "labels": {},
+    "numbers": {"columns": "linear"},
+    "mixed": {"columns": "mixed"},
+    "5 % errors": {"errors": 0.05},
+    "20 % blanks": {"blanks": 0.2},
+    "each row twice": {"copies": 2},
+}
+FACTORS = "factors"
+KINDS = (*SIMULATED, FACTORS)
+_ITEMS_A_TRAIT, _TRAIT_CORRELATION = 5, 0.25
 
 
-def model_of(
-    network: str,
-    latents: int = CONFOUNDERS,
-    mechanism: str = "redraw",
-    states: int = 2,
-    repeat: int = 0,
-) -> Model:
-    spec = ModelSpec(network, mechanism, latents, states, repeat, SEED)
-    return build_model(spec)
+def model_of(network: str, **settings: Any) -> Model:
+    return build_model(ModelSpec(network, **{"latents": CONFOUNDERS, "seed": SEED} | settings))
 
 
-def dataset_of(network: str, rows: int) -> Dataset:
-    return simulate(network, rows, latents=CONFOUNDERS, seed=SEED)
+def dataset_of(kind: str, network: str, rows: int) -> Dataset:
+    return simulate(network, rows, latents=CONFOUNDERS, seed=SEED, **SIMULATED[kind])
 
 
-def with_blanks(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.mask(np.random.default_rng(SEED).random(frame.shape) < BLANK_SHARE)
+def frame_of(kind: str, network: str, rows: int) -> pd.DataFrame:
+    """What a user gives to `learn`. A table of factors takes only its width from the network."""
+    if kind == FACTORS:
+        return _questionnaire(len(model_of(network).truth.variables), rows)
+    return dataset_of(kind, network, rows).data
 
 
-def true_knowledge(dataset: Dataset) -> dict[str, list[list[str]]]:
-    """Five true arcs required, and the reverse of five others forbidden."""
-    names = dataset.truth.variables
-    arcs = [[names[a], names[b]] for a, b in dataset.truth.arcs or ()]
-    return {"required": arcs[:5], "forbidden": [arc[::-1] for arc in arcs[-5:]]}
+def table_of(kind: str, network: str, rows: int) -> Table:
+    """What a method is given."""
+    if kind == FACTORS:
+        return clean(frame_of(kind, network, rows)).table
+    return sample(model_of(network, **SIMULATED[kind]), rows)
 
 
-def linked(columns: int, rows: int, states: int = 3) -> Table:
-    """An ordinary table: in 70 % of the rows, a column is a function of two earlier ones."""
+def described(name: str, table: Table) -> str:
+    return f"{name}, {table.n_variables} columns, {table.n_rows:,} rows"
+
+
+def _questionnaire(columns: int, rows: int) -> pd.DataFrame:
+    """Six-point items, each of which measures one of several correlated traits."""
     rng = np.random.default_rng(SEED)
-    codes = noise(columns, rows, states).codes
-    for child in range(2, columns):
-        a, b = codes[rng.choice(child, 2, replace=False)]
-        function = rng.integers(states, size=(states, states))
-        codes[child] = np.where(rng.random(rows) < 0.7, function[a, b], codes[child])
-    return _table(codes, states)
-
-
-def noise(columns: int, rows: int, states: int = 3) -> Table:
-    rng = np.random.default_rng([SEED, 1])
-    return _table(rng.integers(states, size=(columns, rows), dtype=np.int16), states)
-
-
-def near_copies(columns: int, rows: int, states: int = 3) -> Table:
-    """An ordinary table whose second half repeats the first column, with 1 % of cells redrawn."""
-    codes, half = linked(columns, rows, states).codes, columns // 2
-    redrawn = np.random.default_rng([SEED, 2]).random(codes[half:].shape) < 0.01
-    codes[half:] = np.where(redrawn, noise(columns, rows, states).codes[half:], codes[0])
-    return _table(codes, states)
-
-
-def _table(codes: NDArray[np.int16], states: int) -> Table:
-    names = tuple(f"v{column}" for column in range(len(codes)))
-    return Table(names, (tuple(map(str, range(states))),) * len(codes), codes)
+    loadings = rng.uniform(0.5, 0.8, columns)
+    n_traits = max(1, columns // _ITEMS_A_TRAIT)
+    covariance = np.where(np.eye(n_traits), 1, _TRAIT_CORRELATION)
+    traits = rng.multivariate_normal(np.zeros(n_traits), covariance, rows, method="cholesky")
+    traits = traits[:, np.arange(columns) % n_traits]
+    answers = loadings * traits + np.sqrt(1 - loadings**2) * rng.normal(size=traits.shape)
+    return pd.DataFrame(1 + np.digitize(answers, [-1.4, -0.7, 0, 0.7, 1.4])).add_prefix("item ")
