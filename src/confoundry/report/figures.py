@@ -130,7 +130,8 @@ def _by_kind(results: Results, styles: Styles) -> Picture:
 
 
 def _without_bars(summary: pd.DataFrame) -> pd.DataFrame:
-    return summary.assign(**dict.fromkeys(summary.filter(regex="_(low|high)$"), float("nan")))
+    ends = summary.filter(regex="_(low|high)$").columns
+    return summary.assign(**dict.fromkeys(ends, float("nan")))
 
 
 def _curves(results: Results, column: str, styles: Styles) -> Pictures:
