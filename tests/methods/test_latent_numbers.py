@@ -1,0 +1,184 @@
+"""`latent` on numeric and mixed tables."""
+
+import itertools
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from confoundry.data.encoding.cleaning import clean
+from confoundry.methods.latent import Latent
+from confoundry.methods.protocol import Task
+from confoundry.scores import continuous
+from confoundry.search import budget
+from tests.methods.frames import (
+    answer,
+    arcs,
+    arcs_of,
+    claims,
+    edges,
+    learn,
+    linear,
+    marks,
+    undirected,
+)
+from tests.methods.random_knowledge import assert_obeys, random_knowledge
+from tests.methods.worlds import full_dag, random_world
+
+WORLD = {"l": "", "C": "", "D": "", "A": "Cl", "B": "Dl", "E": "B", "F": "", "G": "F", "H": "EG"}
+LOADINGS = np.array([0.8, 0.75, -0.7, 0.65, 0.6, -0.55, 0.5])
+
+few_seeds = pytest.mark.parametrize("seed", range(3))
+
+
+def star(centre, frame):
+    return undirected((centre, name) for name in frame if name != centre)
+
+
+@few_seeds
+def test_a_measured_cause_is_not_taken_for_a_hidden_one(seed):
+    rng = np.random.default_rng(seed)
+    heat = rng.normal(14, 8, 3000)
+    slopes = {"ice_cream": 30, "gas": -4, "ozone": 1.5, "swimmers": 9, "colds": -0.2}
+    frame = pd.DataFrame({name: k * (heat + rng.normal(0, 7, 3000)) for name, k in slopes.items()})
+    result = learn(frame.assign(heat=heat).round(1))
+    assert (edges(result), claims(result)) == (star("heat", frame), [])
+
+
+@few_seeds
+@pytest.mark.parametrize(("n_rows", "decimals"), [(800, 0), (5000, 0), (5000, 2)])
+def test_age_explains_its_diagnoses(seed, n_rows, decimals):
+    rng = np.random.default_rng(seed)
+    age = rng.uniform(20, 90, n_rows).round(decimals)
+    onsets = {"cataract": (70, 8), "gout": (60, 14), "arthritis": (55, 10), "acne": (30, -12)}
+    frame = pd.DataFrame({k: answer(rng, (age - at) / pace) for k, (at, pace) in onsets.items()})
+    result = learn(frame.assign(age=age))
+    assert (edges(result), claims(result)) == (star("age", frame), [])
+
+
+@few_seeds
+def test_a_numeric_collider_directs_its_arcs_and_those_after_it(seed):
+    world = {"A": "", "B": "", "C": "", "S": "ABC", "X": "S", "Y": "S", "Z": "S"}
+    result = learn(linear(world, 2000, seed) * [1, -20, 0.01, 5, 1, -1, 300])
+    assert (arcs(result), claims(result)) == (arcs_of(world), [])
+    assert marks(result, "A", "S") == ("circle", "arrow")
+    assert marks(result, "S", "X") == ("tail", "arrow")
+
+
+@pytest.fixture(scope="module", params=range(2))
+def questionnaire(request):
+    """Seven items on a scale of seven points, two of them worded the other way round."""
+    rng = np.random.default_rng(request.param)
+    trait = rng.normal(size=2000)
+    leanings = np.outer(trait, LOADINGS) + rng.normal(size=(2000, 7)) * np.sqrt(1 - LOADINGS**2)
+    frame = pd.DataFrame(1 + np.digitize(leanings, np.linspace(-1.5, 1.5, 6))).add_prefix("item")
+    return frame, trait, learn(frame)
+
+
+def test_a_questionnaire_has_one_trait_with_its_loadings(questionnaire):
+    frame, _, result = questionnaire
+    assert (claims(result), arcs(result)) == ([list(frame)], set())
+    (trait,) = result.graph.hidden
+    assert trait.continuous
+    np.testing.assert_allclose(trait.loadings, LOADINGS, atol=0.07)
+
+
+def test_the_factor_scores_are_the_expected_trait(questionnaire):
+    _, trait, result = questionnaire
+    scores = result.posterior()["L1", "score"]
+    information = (LOADINGS**2 / (1 - LOADINGS**2)).sum()
+    assert np.corrcoef(scores, trait)[0, 1] > np.sqrt(information / (1 + information)) - 0.03
+    assert np.polyfit(scores, trait, 1) == pytest.approx([1, 0], abs=0.07)
+
+
+def test_new_rows_with_blanks_get_scores_from_what_they_answered(questionnaire):
+    frame, trait, result = questionnaire
+    whole = result.posterior()["L1", "score"]
+    np.testing.assert_allclose(result.posterior(frame[50:60])["L1", "score"], whole[50:60])
+    partial = result.posterior(frame.assign(item0=np.nan, item2=np.nan))["L1", "score"]
+    assert 0.75 < np.corrcoef(partial, trait)[0, 1] < np.corrcoef(whole, trait)[0, 1]
+    assert np.polyfit(partial, trait, 1)[0] == pytest.approx(1, abs=0.07)
+
+
+def table_of(kind, seed):
+    frame, rng = linear(WORLD, 1500, seed), np.random.default_rng([seed, 1])
+    if kind != "numeric":
+        bands = np.digitize(frame.G + rng.logistic(size=1500) / 2, [-0.7, 0.7])
+        frame = frame.assign(G=np.array(["low", "mid", "top"])[bands], H=answer(rng, frame.H))
+        frame["E"] = np.exp(frame.E / 2)
+    return frame.mask(rng.random(frame.shape) < 0.04 * (kind == "blanks"))
+
+
+def findings(result):
+    pag = {pair: marks(result, *pair) for pair in map(tuple, map(sorted, edges(result)))}
+    return arcs(result), claims(result), pag
+
+
+@pytest.mark.parametrize("kind", ["numeric"])
+@few_seeds
+def test_units_do_not_change_the_graph(kind, seed):
+    frame = table_of(kind, seed)
+    converted = frame.assign(A=frame.A * 1.8 + 32, C=frame.C * 1e-6, E=frame.E * 2.54e7)
+    assert findings(learn(converted)) == findings(learn(frame))
+
+
+@pytest.mark.parametrize("kind", ["numeric", "mixed", "blanks"])
+@pytest.mark.parametrize("seed", range(2))
+def test_order_and_label_names_do_not_change_the_graph(kind, seed):
+    frame = table_of(kind, seed)
+    expected = findings(learn(frame))
+    assert len(expected[0]) >= len(arcs_of(WORLD))
+    shuffled = frame.sample(frac=1, random_state=0).sample(frac=1, axis=1, random_state=0)
+    assert findings(learn(shuffled)) == expected
+    if kind != "numeric":
+        renamed = frame.replace({"yes": "absent", "no": "present", "low": "z", "top": "a"})
+        assert findings(learn(renamed)) == expected
+
+
+def random_numbers(seed):
+    """A table of numbers and one label, and its true graph."""
+    rng, truth = np.random.default_rng(seed), random_world(seed, 7, n_hidden=2, n_rows=1)[1]
+    dag = full_dag(truth)
+    slopes = dag * rng.uniform(0.5, 1, dag.shape)
+    values = rng.normal(size=(600, len(dag))) @ np.linalg.inv(np.eye(len(dag)) - slopes)
+    frame = pd.DataFrame(values[:, :7], columns=truth.variables)
+    return clean(frame.assign(v0=answer(rng, 2 * values[:, 0]))).table, truth
+
+
+@pytest.mark.parametrize("true", [True, False])
+@pytest.mark.parametrize("seed", range(5))
+def test_no_graph_of_numbers_breaks_knowledge(seed, true):
+    table, truth = random_numbers(seed)
+    knowledge = random_knowledge(seed, truth, true)
+    assert_obeys(Latent().fit(Task(table, knowledge)).graph, knowledge)
+
+
+def test_tiers_direct_a_chain_of_numbers():
+    frame = linear({"A": "", "B": "A", "C": "B"}, 1000)
+    result = learn(frame, knowledge={"tiers": [["C"], ["B"], ["A"]]})
+    assert (arcs(result), claims(result)) == ({("C", "B"), ("B", "A")}, [])
+
+
+@few_seeds
+def test_a_search_of_numbers_stops_soon_after_its_time_and_obeys_knowledge(seed, monkeypatch):
+    """The clock ticks once each time that it is read, and for each fit of a hidden variable."""
+    clock, fitted_at, fit_continuous = itertools.count(), [], continuous.fit_continuous
+
+    def timed(*arguments):
+        fitted_at.append(next(clock))
+        return fit_continuous(*arguments)
+
+    monkeypatch.setattr(continuous, "fit_continuous", timed)
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    table, truth = random_numbers(seed)
+    knowledge = random_knowledge(seed, truth, true=False)
+    assert not Latent().fit(Task(table, knowledge, time_limit=1e9)).cut_short
+    assert len(fitted_at) > 5
+    n_ticks = next(clock)
+    for share in (1e-9, 0.1, 0.4, 0.7):
+        deadline = next(clock) + 1 + share * n_ticks
+        fit = Latent().fit(Task(table, knowledge, time_limit=share * n_ticks))
+        assert fit.cut_short
+        assert sum(tick > deadline for tick in fitted_at) <= 2
+        assert_obeys(fit.graph, knowledge)
