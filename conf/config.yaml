@@ -10,7 +10,7 @@ mechanisms: [redraw]                 # redraw, mixture, logistic, hide, remove
 latents: [3]                         # hidden variables in each model; with remove, also a share
 states: [2]                          # states of each added confounder
 placements: [apart]                  # apart, path, arc
-columns: [labels]                    # labels, linear, skewed, curved, mixed
+columns: [labels]                    # labels, linear, skewed, curved, mixed, tangled
 errors: [0]                          # the share of the cells that are wrong
 blanks: [0]                          # the share of the cells that are blank
 copies: [1]                          # how often each row occurs

@@ -3,6 +3,7 @@ from dataclasses import replace
 from confoundry.bench.execution.limits import Limits
 from confoundry.bench.execution.worker import Job, perform
 from confoundry.bench.methods.variants import list_variants
+from tests.methods.worlds import PLAIN, draw
 
 
 def test_each_point_of_a_sweep_is_an_variant():
@@ -37,5 +38,5 @@ def test_the_points_of_a_sweep_get_the_same_sample_and_seed(desk):
 def test_a_worker_with_other_code_makes_no_run():
     (variant,) = list_variants(("miic",), {})
     elsewhere = replace(variant, identity=variant.identity | {"source": "other code"})
-    _, outcome = perform(Job("key", elsewhere, None, 1, 1, Limits()))
+    _, outcome = perform(Job("key", elsewhere, draw(PLAIN, 10), 1, 1, Limits()))
     assert outcome.status == "error" and "another version of miic" in outcome.detail

@@ -77,7 +77,8 @@ def test_the_digest_covers_every_file_that_compiles_a_function(monkeypatch):
         return any(
             isinstance(node, ast.ImportFrom)
             and node.module == jit.__name__
-            and {"kernel", "inner", "intrinsic"} & {alias.name for alias in node.names}
+            and {"kernel", "inner", "reordering", "intrinsic"}
+            & {alias.name for alias in node.names}
             for node in ast.walk(ast.parse(sources[path]))
         )
 

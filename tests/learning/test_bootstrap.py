@@ -9,7 +9,7 @@ from confoundry.data.encoding.cleaning import clean
 from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden
-from confoundry.learning import bootstrap, learner
+from confoundry.learning import bootstrap, learner, refit
 from confoundry.learning.stability import measure_stability
 from confoundry.methods.protocol import Fit, Task
 from confoundry.simulate.dataset import simulate
@@ -95,8 +95,8 @@ def test_the_records_say_what_the_method_decided(monkeypatch):
 
 def test_the_time_limit_covers_the_bootstrap_and_unfinished_fits_do_not_count(monkeypatch):
     clock = SimpleNamespace(now=0.0, time=lambda: clock.now)
-    monkeypatch.setattr(bootstrap, "time", clock)
-    monkeypatch.setattr(learner, "time", clock)
+    for module in (bootstrap, learner, refit):
+        monkeypatch.setattr(module, "time", clock)
 
     def two_second_fit(self, task):
         clock.now += min(2, task.time_limit)

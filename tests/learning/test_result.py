@@ -128,7 +128,7 @@ def test_a_factor_has_one_column_of_scores_beside_the_states_of_others(
     def first_column(graph, fitted_on, rows):
         return {0: rows.codes[0] - fitted_on.codes[0].mean()}
 
-    monkeypatch.setattr("confoundry.learning.posterior._factor_scores", first_column)
+    monkeypatch.setattr("confoundry.learning.factor_scores.factor_scores", first_column)
     frame = classes[0]
     result = result_for(frame, hidden=[Hidden((0, 1), continuous=True), Hidden((2, 3), states=2)])
     posterior = result.posterior(frame[:3])

@@ -22,6 +22,7 @@ PAIR = {"l": "", "C": "", "D": "", "A": "Cl", "B": "Dl"}
 THREE = {"l": "", "P": "", "Q": "", "R": "", "A": "Pl", "B": "Ql", "C": "Rl", "Z": "C"}
 CLASS = {"l": ""} | dict.fromkeys("ABCDE", "l")
 PATH = {"l": "", "C": "", "D": "", "E": "", "A": "CEl", "M": "AD", "B": "Ml"}
+ONE_PARENT = {"l": "", "C": "", "D": "", "A": "Cl", "M": "AD", "B": "Ml"}
 COLLIDER = {"A": "", "B": "", "C": "AB", "D": "", "E": "D"}
 
 either_kind = pytest.mark.parametrize("draw", [logistic, linear])
@@ -41,6 +42,10 @@ def margins(result):
         pytest.param(logistic, THREE, "ABC", id="three labels with a parent each"),
         pytest.param(logistic, PATH, "AB", id="beside a path of labels"),
         pytest.param(linear, PATH, "AB", id="beside a path of numbers"),
+        pytest.param(linear, THREE, "ABC", id="three numbers with parents"),
+        pytest.param(logistic, ONE_PARENT, "AB", id="beside a path from a label with one parent"),
+        pytest.param(linear, ONE_PARENT, "AB", id="beside a path from a number with one parent"),
+        pytest.param(linear, PAIR | {"E": "B", "F": "E"}, "AB", id="above a chain"),
     ],
 )
 def test_a_confounder_is_found_among_the_right_arcs(seed, draw, world, children):

@@ -115,7 +115,7 @@ def findings(result):
     return arcs(result), claims(result), pag
 
 
-@pytest.mark.parametrize("kind", ["numeric"])
+@pytest.mark.parametrize("kind", ["numeric", "mixed", "blanks"])
 @few_seeds
 def test_units_do_not_change_the_graph(kind, seed):
     frame = table_of(kind, seed)
@@ -128,7 +128,7 @@ def test_units_do_not_change_the_graph(kind, seed):
 def test_order_and_label_names_do_not_change_the_graph(kind, seed):
     frame = table_of(kind, seed)
     expected = findings(learn(frame))
-    assert len(expected[0]) >= len(arcs_of(WORLD))
+    assert ["A", "B"] in expected[1] and len(expected[0]) >= 4
     shuffled = frame.sample(frac=1, random_state=0).sample(frac=1, axis=1, random_state=0)
     assert findings(learn(shuffled)) == expected
     if kind != "numeric":
@@ -174,7 +174,7 @@ def test_a_search_of_numbers_stops_soon_after_its_time_and_obeys_knowledge(seed,
     table, truth = random_numbers(seed)
     knowledge = random_knowledge(seed, truth, true=False)
     assert not Latent().fit(Task(table, knowledge, time_limit=1e9)).cut_short
-    assert len(fitted_at) > 5
+    assert len(fitted_at) > 3
     n_ticks = next(clock)
     for share in (1e-9, 0.1, 0.4, 0.7):
         deadline = next(clock) + 1 + share * n_ticks

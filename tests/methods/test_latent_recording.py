@@ -41,7 +41,7 @@ def test_questions_put_to_a_third_of_the_rows_make_no_false_edges(kind, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("rate", [0.04])
+@pytest.mark.parametrize("rate", [0.025, 0.08])
 def test_wrong_cells_are_found_and_make_no_false_edges(seed, rate):
     frame, chain = miswritten(seed, rate)
     result = learn(frame)

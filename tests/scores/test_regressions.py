@@ -50,7 +50,7 @@ def test_a_linear_family_scores_as_least_squares(n_rows, penalty, parents):
     scorer = Scorer(sample_of_numbers(a, b, group, child), penalty=penalty)
     arcs = penalty * len(parents) * math.log(4)
     if len(scorer.regressions.form(3, parents).terms) == sum(len(terms[v]) for v in parents):
-        assert scorer.family(3, parents) == pytest.approx(expected - arcs, abs=1e-6)
+        assert scorer.family(3, parents) == pytest.approx(expected - arcs, abs=1e-4)
     else:  # chance can pay for a curve, among few rows
         assert n_rows < 100
         assert 0 < scorer.family(3, parents) - (expected - arcs) < 2

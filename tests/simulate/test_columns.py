@@ -75,7 +75,7 @@ def test_numbers_are_sums_of_weighted_standard_terms_and_independent_gaussian_no
 def test_variances_do_not_give_away_the_order(columns):
     model, values = world(columns)
     numbers = values[[not labels for labels in model.network.labels]]
-    assert abs(numbers.var(axis=1) - 1).max() < (0.15 if columns == "skewed" else 0.04)
+    assert abs(numbers.var(axis=1) - 1).max() < (0.15 if columns in ("skewed", "tangled") else 0.04)
     assert abs(numbers.mean(axis=1)).max() < 0.03
 
 
@@ -102,6 +102,20 @@ def test_skewed_is_linear_with_most_columns_through_a_rising_curve():
 @pytest.mark.parametrize("curve", CURVES.values())
 def test_every_curve_rises(curve):
     assert (np.diff(curve(np.linspace(-8, 8, 1001))) > 0).all()
+
+
+def test_tangled_columns_have_interactions_heavy_tails_and_uneven_variance():
+    model, values = world("tangled", "alarm")
+    parents = model.network.parents
+    only, pair = (next(v for v, own in enumerate(parents) if len(own) == k) for k in (1, 2))
+    cause = values[parents[only][0]]
+    left = values[only] - np.polyval(np.polyfit(cause, values[only], 1), cause)
+    assert stats.kurtosis(left) > 2
+    assert left[cause > 0].std() > 1.3 * left[cause < 0].std()
+    first, second = (values[v] for v in parents[pair])
+    design = np.array([np.ones(ROWS), first, second, first * np.tanh(second)]).T
+    slopes = np.linalg.lstsq(design, values[pair])[0]
+    assert slopes[3] / slopes[1] == pytest.approx(0.8, abs=0.15)
 
 
 def test_curved_effects_take_every_shape_and_a_line_misses_the_u():

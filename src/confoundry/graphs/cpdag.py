@@ -28,12 +28,12 @@ def cpdag_of(graph: CausalGraph) -> Marks:
     else:
         # The PAG's arrowheads add nothing to the colliders, except those that knowledge gave.
         known = [(a, b) for a, b in graph.arcs if graph.pag[a, b] == ARROW]
-        marks = _compelled(parents, parent_sets(len(parents), known)).to_marks()
+        marks = compelled(parents, parent_sets(len(parents), known)).to_marks()
     marks[marks == CIRCLE] = TAIL
     return marks
 
 
-def _compelled(parents: Sequence[int], known: Sequence[int]) -> PartialGraph:
+def compelled(parents: Sequence[int], known: Sequence[int]) -> PartialGraph:
     """Direct the known arcs and unshielded colliders, then apply Meek's rules."""
     adjacent = [up | down for up, down in zip(parents, transpose(parents), strict=True)]
     graph = PartialGraph(adjacent)

@@ -23,6 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger("confoundry")
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_DECORATORS = (b"kernel", b"inner", b"reordering", b"intrinsic")
 
 
 def _source_digest() -> str:
@@ -30,7 +31,7 @@ def _source_digest() -> str:
     package = Path(__file__).parents[1]
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"@kernel" in source or b"@intrinsic" in source or b"@inner" in source:
+        if any(b"@" + name in source for name in _DECORATORS) or path == Path(__file__):
             digest.update(source)
     return digest.hexdigest()[:16]
 
@@ -72,6 +73,12 @@ def inner(function: Function) -> Function:
     """Compile a function into the kernels that call it. It may not allocate, so it can skip
     reference counting, which would cost more than its work."""
     return cast(Function, extending.register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+def reordering(function: Function) -> Function:
+    """As `inner`, but free to add in any order, so that its sums can be vector code."""
+    options = _OPTIONS | {"fastmath": {"reassoc", "contract", "nsz", "nnan"}}
+    return cast(Function, extending.register_jitable(_nrt=False, **options)(function))
 
 
 def intrinsic(generator: Callable[..., Any]) -> Callable[..., int]:

@@ -101,9 +101,14 @@ class Result(Record):
 
     @cached_property
     def fit_check(self) -> "FitCheck | None":
-        """Which of the independences that the graph implies the data contradict."""
+        """Which of the independences that the graph implies the data contradict.
+
+        None for a table with recording errors, whose cells are not expected to keep them.
+        """
         if self.training is None:
             return self.stored_fit_check
+        if any(column.error_rate for column in self.columns):
+            return None
         from confoundry.effects.fit_check import fit_check
 
         return fit_check(self.graph, self.training.distinct)

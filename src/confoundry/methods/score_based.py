@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -32,6 +33,10 @@ _ERRORS_NOTE = (
     "About {rate:.1%} of the labels seem to be recorded wrongly, each independently of the others. "
     "The graph is that of the true values behind them."
 )
+_DISPERSION_NOTE = (
+    "The numbers have many small dependences that no sparse graph explains. An edge therefore had "
+    "to gain {factor:.1f} times as much as usual, and the weakest are left out."
+)
 
 
 class ScoreBased(ABC):
@@ -51,9 +56,7 @@ class ScoreBased(ABC):
         return False
 
     def prepare(self, table: Table) -> None:
-        with event.install_listener("numba:compile", CompileNotice()):
-            for toy in toy_tables(self.takes_numbers and bool(table.numbers or table.scales)):
-                self._fit(Task(toy))
+        _warm_up(self, self.takes_numbers and bool(table.numbers or table.scales))
 
     def fit(self, task: Task) -> Fit:
         with event.install_listener("numba:compile", CompileNotice()):
@@ -72,6 +75,8 @@ class ScoreBased(ABC):
             notes += (_BLANKS_NOTE.format(share=(table.codes < 0).mean()),)
         if rates:
             notes += (_ERRORS_NOTE.format(rate=median(rates.values())),)
+        if structure.dispersion > 1:
+            notes += (_DISPERSION_NOTE.format(factor=structure.dispersion),)
         source = canonical.source.tolist()
         return Fit(
             to_graph(structure, source, table, task.constraints),
@@ -83,6 +88,12 @@ class ScoreBased(ABC):
             # A network describes the cells as they were recorded.
             tables={} if rates else to_tables(structure, canonical, table),
         )
+
+
+@cache
+def _warm_up(method: ScoreBased, with_numbers: bool) -> None:
+    for toy in toy_tables(with_numbers):
+        method.fit(Task(toy))
 
 
 def _reordered(constraints: Constraints | None, source: Ints) -> Constraints:

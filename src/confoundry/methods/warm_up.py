@@ -19,8 +19,8 @@ def toy_tables(with_numbers: bool) -> Iterator[Table]:
     codes[0, 0] = MISSING
     names, labels = tuple("abcdefgh"), (("0", "1", "2"),) * len(codes)
     yield Table(names, labels, codes)
-    chain = (rng.random((8, 4 * _ROWS)) < 0.15).cumsum(axis=0) + rng.integers(3, size=4 * _ROWS)
-    yield Table(names, labels, ((chain + (rng.random(chain.shape) < 0.08)) % 3).astype(np.int16))
+    chain = (rng.random((8, _ROWS)) < 0.1).cumsum(axis=0) + rng.integers(2, size=_ROWS)
+    yield Table(names, labels, ((chain + (rng.random(chain.shape) < 0.08)) % 2).astype(np.int16))
     if with_numbers:
         numbers = {v: codes[v] + rng.normal(0, 0.3, _ROWS) for v in (1, 2, 4, 5, 6, 7)}
         yield Table(names, labels, codes, numbers)

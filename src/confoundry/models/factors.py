@@ -34,13 +34,14 @@ class Factors:
     """`gain` is the log-likelihood over that of the same equations without the hidden variables.
 
     `weights @ terms` gives the posterior mean of each of those, and `slopes[equation, hidden]`
-    its effect. Both are for hidden variables of variance 1.
+    its effect. `doubt` is their posterior covariance. All are for hidden variables of variance 1.
     """
 
     gain: float
     terms: list[int]
     weights: Floats
     slopes: Floats
+    doubt: Floats
 
 
 def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int) -> Factors:
@@ -63,7 +64,9 @@ def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int) -> Fac
     likelihood = _climb(moments, uses, targets, rows, variances, weights, gram.n_rows)
     spreads = np.sqrt(moments.diagonal()[:n_hidden])
     slopes = -rows[:, :n_hidden] * spreads * uses[:, :n_hidden]
-    return Factors(likelihood - apart, terms, weights / spreads[:, None], slopes)
+    doubt = moments[:n_hidden, :n_hidden] - weights @ moments[n_hidden:, :n_hidden]
+    doubt /= np.outer(spreads, spreads)
+    return Factors(likelihood - apart, terms, weights / spreads[:, None], slopes, doubt)
 
 
 def _start(moments: Floats, uses: Flags, rows: Floats, variances: Floats, n_hidden: int) -> None:

@@ -5,7 +5,7 @@ a variable are a plainer curve than all.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -51,6 +51,10 @@ class Quantity:
             )
         return terms
 
+    def as_line(self) -> "Quantity":
+        """Without its scores and its knots."""
+        return replace(self, skew=0.0, knots=self.knots[:0])
+
     @property
     def n_terms(self) -> int:
         return min(self.n_lines + 1 + len(self.knots), len(self.values) - 1)
@@ -68,7 +72,8 @@ def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:
         zero = np.zeros(1)
         return Quantity(zero, zero, zero, 0.0, zero[:0], (0.0, 0.0)), levels
     below = np.cumsum(counts)
-    values = _standardised(values / np.abs(values).max(), counts)
+    # Rounded, so that a change of units does not even move the last digits, which break ties.
+    values = _standardised(values / np.abs(values).max(), counts).round(7)
     # Tied values share the mean of their scores.
     scores = _standardised(
         np.add.reduceat(_normal_scores(below[-1]), below - counts) / counts, counts
@@ -78,7 +83,7 @@ def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:
     )
     slopes = np.log(np.diff(scores[joints]) / np.maximum(np.diff(values[joints]), 1e-12))
     log_slopes = np.append(np.repeat(slopes, np.diff(joints)), slopes[-1])
-    skew = max(float(log_slopes @ counts) - len(joints), 0.0) * (len(values) > 2)
+    skew = max(float(log_slopes @ counts) - 2 * len(joints), 0.0) * (len(values) > 2)
     outermost = max(1 / math.sqrt(below[-1]) / 10, 2 / below[-1])
     shares = np.array([outermost, 1 - outermost, *_KNOTS])
     low, high, *knots = values[np.searchsorted(below, np.minimum(shares, 1) * below[-1])].tolist()

@@ -121,9 +121,8 @@ def _fit_district(
             more = tuple(
                 f._replace(states=f.states + (f.node == family.node)) for f in best.district
             )
-            fit, gain = fit_mixture(
-                more, columns, best.gain, {f.node: best for f in more if f.states}
-            )
+            guides = {f.node: best for f in more if f.states}
+            fit, gain = fit_mixture(more, columns, best.gain, guides)
             if gain <= best.gain:
                 break
             best = fit

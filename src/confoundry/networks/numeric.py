@@ -57,6 +57,19 @@ class Equation:
         return (CURVES[self.curve](value) - self.offset) / self.scale
 
 
+@dataclass(frozen=True)
+class TangledEquation(Equation):
+    """Each parent changes the effect of the one before it, and the first the spread of the noise,
+    which has heavy tails."""
+
+    def value(self, parents: Iterable[Values], normal: Values) -> Values:
+        values = list(parents)
+        spread = np.exp(0.5 * np.tanh(values[0]))
+        for place in range(len(values) - 1):
+            values[place] = values[place] * (1 + 0.8 * np.tanh(values[place + 1]))
+        return super().value(values, spread * normal * np.exp(0.075 * normal**2))
+
+
 @dataclass(frozen=True, eq=False)
 class NumericNetwork:
     """A DAG with an equation at each node, whose terms are in the order of `parents[v]`."""

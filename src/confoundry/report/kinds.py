@@ -18,6 +18,7 @@ _COLUMNS = {
     "skewed": "skewed numbers",
     "curved": "curved effects",
     "mixed": "mixed columns",
+    "tangled": "tangled effects",
 }
 _PLACEMENTS = {"path": "beside a path", "arc": "on an arc"}
 

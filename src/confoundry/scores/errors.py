@@ -44,17 +44,20 @@ class _Chain:
         )
 
 
-def suspects_errors(seen: Sample, filled: Sample) -> bool:
-    """The chains are those of the strongest tree over the labels."""
+def suspect_chains(seen: Sample, filled: Sample) -> dict[tuple[int, int], float]:
+    """The ends of the chains that show errors, each with its rate; none if most speak against.
+
+    The chains are those of the strongest tree over the labels.
+    """
     labels = np.flatnonzero(~seen.is_numeric & (seen.n_levels > 1)).tolist()
     if len(labels) < 4:
-        return False
+        return {}
     asked = requests_of((v, (), labels[place + 1 :]) for place, v in enumerate(labels))
     told = np.zeros((len(labels),) * 2)
     for place, row in enumerate(LabelScorer(filled.columns, "bic", 1.0).dependence(asked)):
         told[place, place + 1 :] = row[1 : len(labels) - place]
     told += told.T
-    n_noisy = n_clean = 0
+    noisy, n_clean = {}, 0
     for b, ends in enumerate(_strongest_tree(told)):
         pair = max(combinations(ends, 2), key=told.__getitem__, default=ends)
         variables = [labels[v] for v in (b, *pair)]
@@ -67,8 +70,8 @@ def suspects_errors(seen: Sample, filled: Sample) -> bool:
         if _is_foretold(counts) or (chain and chain.rules_out_errors):
             n_clean += 1
         elif chain and chain.shows_errors:
-            n_noisy += 1
-    return n_noisy > max(n_clean / 2, 1)
+            noisy[variables[1], variables[2]] = chain.rate
+    return noisy if len(noisy) > max(n_clean / 2, 1) else {}
 
 
 def _counts(sample: Sample, variables: list[int]) -> Ints:
@@ -101,8 +104,8 @@ def _strongest_tree(weights: Floats) -> list[list[int]]:
 
 
 def _chain(counts: Ints) -> _Chain:
-    """One step of Fisher scoring from no errors, for the likeliest source of each recorded state
-    of the middle variable, whose axis is the first."""
+    """One step of Fisher scoring from no errors in the middle variable, whose axis is the first:
+    towards even errors, or towards one source for each recorded state, whichever gains more."""
     sizes = counts.sum(axis=(1, 2)) + 1e-9
     first, last = counts.sum(axis=2) / sizes[:, None], counts.sum(axis=1) / sizes[:, None]
     expected = (sizes[:, None, None] * first[:, :, None] * last[:, None, :]).reshape(len(sizes), -1)
@@ -117,9 +120,11 @@ def _chain(counts: Ints) -> _Chain:
     moved = np.maximum(pulls[best] / information[best], 0)
     even = np.einsum("x,bxi->bi", sizes / (len(sizes) - 1), slopes)
     by_chance = (expected * weights).sum() * (1 - 1 / first.shape[1]) * (1 - 1 / last.shape[1])
-    return _Chain(
-        rate=moved[moved * pulls[best] > _SIGNIFICANT / 2].sum() / sizes.sum(),
-        precision=((even**2 * weights).sum() + 1e-9) ** -0.5,
-        dependence=(excess**2 * weights).sum() - by_chance,
-        explained=moved @ pulls[best] - len(sizes),
+    precision = ((even**2 * weights).sum() + 1e-9) ** -0.5
+    even_rate = max((even * excess * weights).sum(), 0) * precision**2
+    uneven_rate = moved[moved * pulls[best] > _SIGNIFICANT / 2].sum() / sizes.sum()
+    explained, rate = max(
+        ((even_rate / precision) ** 2 - 1, even_rate),
+        (moved @ pulls[best] - len(sizes), uneven_rate),
     )
+    return _Chain(rate, precision, (excess**2 * weights).sum() - by_chance, explained)

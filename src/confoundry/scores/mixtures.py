@@ -45,6 +45,13 @@ class MixtureFit:
             for family, states in hidden
         }
 
+    @cached_property
+    def misfits(self) -> Floats:
+        """The share of each distinct row's count that the fit does not expect."""
+        weights, strata = self.layout.weights, self.layout.strata
+        expected = self.mixture.totals * np.bincount(strata, weights)[strata]
+        return np.maximum(1 - (expected + np.sqrt(expected)) / weights, 0)
+
     def tables(self) -> Iterator[tuple[Family, Floats]]:
         """Each family's table, with an axis for each parent and last its own.
 
@@ -113,11 +120,14 @@ def _guess(district: District, layout: Layout, guides: Mapping[int, MixtureFit])
     for family, states in zip(district[: layout.n_hidden], layout.causes, strict=False):
         if guide := guides.get(family.node):
             known = guide.posteriors[family.node]
+            if family.states > known.shape[1]:  # a new state starts with the rows that fit worst
+                misfits = guide.misfits[:, None]
+                known = np.hstack([known * (1 - misfits), misfits])
             shares = np.zeros((len(guess), max(family.states, known.shape[1])))
             _regroup(known, guide.layout.groups, layout.groups, shares)
-            # A state too many gives way, the rarest first. A new one starts with a little of all.
+            # A state too many gives way, the rarest first.
             shares = shares[:, np.argsort(-shares.sum(axis=0))] / layout.weights[:, None]
-            guess *= (shares + np.where(shares.any(axis=0), 0.01, 0.2))[:, states % family.states]
+            guess *= (shares + 0.01)[:, states % family.states]
     return guess
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.arrays import Floats, Ints, Rows
 from confoundry.kernels.jit import kernel
+from confoundry.kernels.rows import add_multiple, dot
 from confoundry.models.families.gaussian import add_term, empty_regression, select_terms
 from confoundry.models.families.logit import Logit, fit_logit, residuals
 from confoundry.models.gram import Gram, gram_of
@@ -75,14 +75,15 @@ class Regressions:
         first, last = self.gram.starts[v : v + 2].tolist()
         return (first,) if self.gram.n_lines[v] else tuple(range(first, last))
 
-    def design(self, terms: Terms) -> tuple[NDArray[np.float32], Floats]:
+    def design(self, terms: Terms) -> tuple[Rows, Floats]:
         """The constant and these terms, by rows, and the means of their products."""
-        moments = np.eye(1 + len(terms))
-        moments[1:, 1:] = self.gram.matrix[np.ix_(terms, terms)]
-        return self.rows[[-1, *terms]], moments
+        listed = np.array([-1, *terms])
+        moments = self.gram.matrix[listed[:, None], listed]
+        moments[0], moments[:, 0], moments[0, 0] = 0.0, 0.0, 1.0
+        return self.rows[listed], moments
 
     @cached_property
-    def rows(self) -> NDArray[np.float32]:
+    def rows(self) -> Rows:
         """Every term, standardised, and last the constant."""
         gram, sample = self.gram, self.sample
         rows = np.ones((len(gram.matrix) + 1, sample.n_rows), np.float32)
@@ -93,6 +94,15 @@ class Regressions:
                     first:last, None
                 ]
         return rows
+
+    @cached_property
+    def _margins(self) -> dict[int, tuple[Floats, float]]:
+        """Each label's log-odds and log-likelihood without parents."""
+        sample, margins = self.sample, {}
+        for v in np.flatnonzero(~sample.is_numeric).tolist():
+            counts = np.bincount(sample.levels[v], minlength=sample.n_levels[v]) + 1e-3
+            margins[v] = np.log(counts[:-1] / counts[-1]), counts @ np.log(counts / counts.sum())
+        return margins
 
     def _number(self, child: int, parents: Terms) -> Form:
         gram, listed, forms = self.gram, np.array(parents, np.int64), []
@@ -120,14 +130,13 @@ class Regressions:
 
     def _logit(self, child: int, terms: Terms, near: Form | None) -> Form:
         if (child, terms) not in self._logits:
-            states = self.sample.levels[child]
-            counts = np.bincount(states, minlength=self.sample.n_levels[child]) + 1e-3
-            start = np.zeros((len(counts) - 1, 1 + len(terms)))
-            start[:, 0] = np.log(counts[:-1] / counts[-1])
+            states, (log_odds, apart) = self.sample.levels[child], self._margins[child]
+            start = np.zeros((len(log_odds), 1 + len(terms)))
+            start[:, 0] = log_odds
             if near is not None and near.logit is not None and set(near.terms) <= set(terms):
                 start[:, [0, *(1 + terms.index(term) for term in near.terms)]] = near.logit.slopes
             logit = fit_logit(*self.design(terms), states, start)
-            gain = logit.log_likelihood - counts @ np.log(counts / counts.sum())
+            gain = logit.log_likelihood - apart
             self._logits[child, terms] = Form(
                 terms, gain - self.cost * start[:, 1:].size, logit=logit
             )
@@ -138,19 +147,14 @@ class Regressions:
         if not others:
             return []
         assert base.logit is not None
-        gram = self.gram
-        left = residuals(base.logit.slopes, self.design(base.terms)[0], self.sample.levels[child])[
-            0
-        ]
-        white = np.linalg.inv(np.linalg.cholesky(left @ left.T + np.eye(len(left))))
-        spans = [(gram.starts[v], gram.starts[v + 1]) for v in others]
-        pulls = np.concatenate([self.rows[first:last] @ left.T for first, last in spans]) @ white.T
+        terms, starts = self.rows[[-1, *base.terms]], self.gram.starts
+        left = residuals(base.logit.slopes, terms, self.sample.levels[child])[0]
         gains, lasts = np.zeros(len(others)), np.zeros(len(others), np.int64)
         listed = np.array(base.terms, np.int64), np.array(others, np.int64)
-        _test_terms(gram, *listed, pulls, self.cost * len(left), gains, lasts)
+        _test_terms(self.gram, self.rows, *listed, left, self.cost * len(left), gains, lasts)
         return [
-            (gain, tuple(term for term in range(first, last) if term not in base.terms))
-            for gain, (first, _), last in zip(gains.tolist(), spans, lasts.tolist(), strict=True)
+            (gain, tuple(term for term in range(starts[v], last) if term not in base.terms))
+            for gain, v, last in zip(gains.tolist(), others, lasts.tolist(), strict=True)
         ]
 
 
@@ -176,13 +180,24 @@ def _score_numbers(
 
 @kernel
 def _test_terms(
-    gram: Gram, known: Ints, others: Ints, pulls: Floats, cost: float, gains: Floats, lasts: Ints
+    gram: Gram,
+    rows: Rows,
+    known: Ints,
+    others: Ints,
+    left: Rows,
+    cost: float,
+    gains: Floats,
+    lasts: Ints,
 ) -> None:
-    """`pulls` holds the product of each term of `others` with the whitened residuals."""
-    widest, place = 0, 0
+    """`left` holds the residuals, which are first made orthonormal."""
+    for k in range(len(left)):
+        for earlier in range(k):
+            add_multiple(left[k], left[earlier], -dot(left[k], left[earlier]))
+        add_multiple(left[k], left[k], (dot(left[k], left[k]) + 1) ** -0.5 - 1)
+    widest = 0
     for v in others:
         widest = max(widest, gram.starts[v + 1] - gram.starts[v])
-    fit, parts = empty_regression(len(known) + widest), np.zeros((widest, pulls.shape[1]))
+    fit, parts = empty_regression(len(known) + widest), np.zeros((widest, len(left)))
     for size in range(len(known)):
         add_term(gram.matrix, fit, size, known[size], 0)
     for j in range(len(others)):
@@ -191,8 +206,8 @@ def _test_terms(
         for i in range(last - first):
             add_term(gram.matrix, fit, len(known) + i, first + i, 0)
             row = fit.factor[len(known) + i, len(known) :]
-            for state in range(pulls.shape[1]):
-                part = pulls[place + i, state]
+            for state in range(len(left)):
+                part = dot(rows[first + i], left[state])
                 for earlier in range(i):
                     part -= row[earlier] * parts[earlier, state]
                 parts[i, state] = part * row[i]
@@ -200,4 +215,3 @@ def _test_terms(
             gain -= cost * (row[i] > 0)
             if gain > gains[j] and (gram.n_lines[others[j]] or first + i == last - 1):
                 gains[j], lasts[j] = gain, first + i + 1
-        place += last - first

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -23,21 +24,39 @@ class Scorer:
     """Hands each family to the score for its kinds of variable.
 
     A row in which a variable was set says nothing of that variable's own family, so such a family
-    goes to a scorer of the other rows.
+    goes to a scorer of the other rows. `rarity` scales the cost of an arc alone.
     """
 
     def __init__(
-        self, sample: Sample, name: str = "dirichlet", penalty: float = 1.0, sparing: bool = False
+        self,
+        sample: Sample,
+        name: str = "dirichlet",
+        penalty: float = 1.0,
+        sparing: bool = False,
+        rarity: float = 1.0,
     ) -> None:
-        self.sample, self.is_sparing, self._settings = sample, sparing, (name, penalty, sparing)
-        self.arc_cost = penalty * math.log(sample.n_variables)
-        self._labels = LabelScorer(sample.columns, name, penalty)
+        self.sample, self.is_sparing = sample, sparing
+        self._settings = name, penalty, sparing, rarity
+        self.arc_cost = penalty * rarity * math.log(sample.n_variables)
+        self._labels = LabelScorer(sample.columns, name, penalty * rarity)
         self._bounds: dict[District, float] = {}
         self._unset: dict[frozenset[int], Scorer] = {}
         if sample.quantities:
             from confoundry.scores.regressions import Regressions  # compiled only for numbers
 
             self.regressions = Regressions(sample, penalty)
+
+    def of_sample(self, sample: Sample) -> "Scorer":
+        return Scorer(sample, *self._settings)
+
+    def for_dispersion(self, dispersion: float) -> "Scorer":
+        name, penalty, sparing, rarity = self._settings
+        return Scorer(self.sample, name, dispersion * penalty, sparing, rarity)
+
+    def for_few_arcs(self, n_arcs: int) -> "Scorer":
+        """With the prior odds that so many arcs among all possible ones give."""
+        n = self.sample.n_variables
+        return Scorer(self.sample, *self._settings[:-1], math.log(n * (n - 1) / n_arcs, n))
 
     def score(self, requests: Requests) -> Floats:
         """With full tables for labels. Any family's own score is at least this."""
@@ -93,9 +112,7 @@ class Scorer:
             were_set = np.any([self.sample.intervened[v] for v in targets], axis=0)
             rows = np.flatnonzero(~were_set) if not were_set.all() else np.arange(1)
             sample = self.sample.take(rows)
-            self._unset[targets] = Scorer(
-                Sample(sample.levels, sample.n_levels, sample.quantities), *self._settings
-            )
+            self._unset[targets] = self.of_sample(replace(sample, intervened={}))
         return self._unset[targets]
 
     def _answer(

@@ -9,11 +9,12 @@ from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
 from confoundry.kernels.jit import inner, kernel
 from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
-from confoundry.scores.prices import log_likelihood, price
+from confoundry.scores.prices import price
 from confoundry.scores.requests import Requests
 
 _TOLERANCE = 0.05
 _MAX_STEPS = 40
+_MOST_CELLS_A_ROW = 2
 
 
 @kernel
@@ -41,7 +42,10 @@ def sparing_gains(
                 rows += wide[first + x, c]
         seen[n_seen], n_seen = first, n_seen + (rows > 0)
     for i in range(len(causes)):
-        shape = (n_seen, columns.n_states[causes[i]], width)
+        shape = (len(seen[:n_seen]), columns.n_states[causes[i]], width)
+        if n_seen * shape[1] * width > _MOST_CELLS_A_ROW * columns.codes.shape[1]:
+            lane += shape[1]
+            continue
         counts = np.zeros(n_seen * shape[1] * width)
         for t in range(n_seen):
             for c in range(shape[1]):
@@ -62,17 +66,11 @@ def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> f
             start[t * width + x] = SMOOTHING
             for c in range(n_causes):
                 start[t * width + x] += counts[(t * n_causes + c) * width + x]
-    tabulate(SHIFT, shape, start, table)
+    tabulate(min(SHIFT, last_form), shape, start, table)
     if _score_test(shape, counts, table) < needed + (n_causes - 1) * (width - 1):
         return -np.inf
-    apart, best, fitted = _likelihood(counts, table), -np.inf, -np.inf
-    free = (
-        log_likelihood(counts.reshape(-1, width))
-        - (n_others - 1) * (n_causes - 1) * (width - 1) / 4
-    )
+    apart, best = _likelihood(counts, table), -np.inf
     for form in range(SHIFT, last_form + 1):
-        if fitted > free - 1:
-            break
         parameters, likelihood = start.copy(), -np.inf
         if form == BLEND:
             refit(form, shape, counts, parameters, table, sums)
@@ -84,7 +82,7 @@ def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> f
             previous, likelihood = likelihood, _likelihood(counts, table)
             if likelihood < previous + _TOLERANCE:
                 break
-        best, fitted = max(best, likelihood - price(form, shape, counts, 1.0)), likelihood
+        best = max(best, likelihood - price(form, shape, counts, 1.0))
     return best - apart
 
 

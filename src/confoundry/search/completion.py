@@ -18,7 +18,7 @@ from confoundry.kernels.arrays import Floats, Levels
 from confoundry.models.conditionals import fit_additive, fit_table
 from confoundry.models.gibbs import Chains, Conditional
 from confoundry.models.sample import Sample
-from confoundry.scores.errors import LOWEST_RATE, suspects_errors
+from confoundry.scores.errors import LOWEST_RATE, suspect_chains
 from confoundry.scores.scorer import Scorer
 from confoundry.search.budget import Budget
 from confoundry.search.order.search import OrderSearch
@@ -26,10 +26,11 @@ from confoundry.search.order.search import OrderSearch
 _MAX_TABLE_CELLS = 1 << 20
 # The first DAG of a table with errors pays this many times BIC's price for each row.
 _FIRST_PENALTY_A_ROW = 1 / 1200
-_FIRST_RATE = 0.05
-_EASING = 1.35
+# A rate that starts too high comes down faster than one too low goes up.
+_FIRST_RATE_MARGIN = 1.5
+_EASED_ROUNDS = 8
 _LAST_ROUNDS = 3
-_SWEEPS = 6
+_SWEEPS = 3
 # Little may tell how a column with few neighbours is recorded, so each is held to the common rate
 # by imaginary rows, as a share of the real ones.
 _SHARED_ROWS = 0.05
@@ -44,20 +45,24 @@ def complete(
         completion = _Completion(seen, budget, seed)
         completion.fill_blanks()
         sample = completion.sample
-    if not (finds_errors and not budget.spent() and suspects_errors(seen, sample)):
+    chains = suspect_chains(seen, sample) if finds_errors and not budget.spent() else {}
+    if not chains:
         return sample, {}
     completion = completion or _Completion(seen, budget, seed)
-    rates = completion.correct_errors()
-    return (
-        (completion.sample, rates)
-        if rates and median(rates.values()) > LOWEST_RATE
-        else (sample, {})
-    )
+    rates = completion.correct_errors(_FIRST_RATE_MARGIN * median(chains.values()))
+    # Where the ends of a chain are still joined, errors were not what made them dependent.
+    explained = [(a, b) for a, b in chains if not (completion.arcs[a, b] or completion.arcs[b, a])]
+    if len(explained) > 1 and rates and median(rates.values()) > LOWEST_RATE:
+        return completion.sample, rates
+    return sample, {}
 
 
 class _Completion:
+    """`arcs` are those of the latest DAG."""
+
     def __init__(self, seen: Sample, budget: Budget, seed: int) -> None:
         self._seen, self._budget, self._seed = seen, budget, seed
+        self.arcs = np.zeros((seen.n_variables,) * 2, bool)
         self._chains = Chains(
             seen.levels, seen.n_levels, np.random.default_rng(seed), list(seen.quantities)
         )
@@ -70,52 +75,45 @@ class _Completion:
 
     def fill_blanks(self) -> None:
         """The more is blank, the more slowly the first, independent, filling is forgotten, and the
-        more the draws overstate an arc that they were drawn under."""
+        more the draws overstate an arc that they were drawn under. That filling is no
+        network's, so the first DAGs are sparse, or they would keep the arcs that describe it."""
         slowness = 1 / (1 - min((self._seen.levels < 0).mean(axis=1).max(), 0.8))
         for done in range(n_rounds := math.ceil(_LAST_ROUNDS * math.sqrt(slowness))):
             if self._budget.spent():
                 return
             self._budget.report("filling blanks", done / n_rounds)
-            fits = self._families("dirichlet", slowness)
+            easing = 1 - 2 * done / n_rounds
+            fits = self._families(
+                "bic" if easing > 0 else "dirichlet", slowness ** (1 + max(easing, 0))
+            )
             for _ in range(math.ceil(2 * slowness**2)):
                 self._sweep(fits, {})
 
-    def correct_errors(self) -> dict[int, float]:
+    def correct_errors(self, rate: float) -> dict[int, float]:
         """Start under a heavy penalty and ease it, or false arcs would explain the errors away."""
         seen, history = self._seen, []
         noisy = np.flatnonzero(~seen.is_numeric & (seen.n_levels > 1)).tolist()
-        confusions = {v: _even_confusion(seen.n_levels[v], _FIRST_RATE) for v in noisy}
-        n_eased = math.ceil(math.log(max(seen.n_rows * _FIRST_PENALTY_A_ROW, 2.5), _EASING))
-        rounds = [("bic", _EASING**step) for step in range(n_eased, -1, -1)] + [
-            ("dirichlet", 1.0)
-        ] * _LAST_ROUNDS
-        for done, (score, penalty) in enumerate(rounds):
+        confusions = {v: _even_confusion(seen.n_levels[v], rate) for v in noisy}
+        first = max(seen.n_rows * _FIRST_PENALTY_A_ROW, 2.5)
+        rounds = [("bic", penalty, _SWEEPS) for penalty in np.geomspace(first, 1, _EASED_ROUNDS)]
+        rounds += [("dirichlet", 1.0, 2 * _SWEEPS)] * _LAST_ROUNDS
+        for done, (score, penalty, n_sweeps) in enumerate(rounds):
             if self._budget.spent():
                 break
             self._budget.report("correcting recording errors", done / len(rounds))
             fits = self._families(score, penalty)
-            for _ in range(_SWEEPS):
+            # While the DAG is still too sparse, a column's own rate would make up for that.
+            shared = _SHARED_ROWS * seen.n_rows * (10 if done < _LAST_ROUNDS else 1)
+            for _ in range(n_sweeps):
                 self._sweep(fits, confusions)
                 counts = [self._chains.recorded_as(v) for v in noisy]
                 history.append([1 - np.trace(table) / max(table.sum(), 1) for table in counts])
-                # While the DAG is still too sparse, a column's own rate would make up for that.
-                shared = _SHARED_ROWS * seen.n_rows * (10 if done < _LAST_ROUNDS else 1)
+                common = max(float(np.mean(history[-1])), 1e-4)
                 for v, table in zip(noisy, counts, strict=True):
-                    table += (
-                        shared
-                        / len(table)
-                        * _even_confusion(len(table), max(np.mean(history[-1]), 1e-4))
-                    )
+                    table += shared / len(table) * _even_confusion(len(table), common)
                     confusions[v] = table / table.sum(axis=1, keepdims=True)
-        return (
-            dict(
-                zip(
-                    noisy, np.mean(history[-_LAST_ROUNDS * _SWEEPS :], axis=0).tolist(), strict=True
-                )
-            )
-            if history
-            else {}
-        )
+        rates = np.mean(history[-2 * _SWEEPS :], axis=0).tolist() if history else ()
+        return dict(zip(noisy, rates, strict=False))
 
     def _sweep(
         self, fits: list[Callable[[Levels], Conditional]], confusions: dict[int, Floats]
@@ -129,7 +127,9 @@ class _Completion:
         scorer = Scorer(replace(sample, intervened={}), score, penalty)
         search = OrderSearch(scorer, Constraints.none(sample.n_variables), self._budget, self._seed)
         fits: list[Callable[[Levels], Conditional]] = []
-        for child, mask in enumerate(search.run(max_rounds=1).masks.tolist()):
+        ordering = search.run(max_rounds=1)
+        self.arcs = search.arcs(ordering)
+        for child, mask in enumerate(ordering.masks.tolist()):
             parents = search.parents(child, mask)
             if sample.n_levels[child] == 1 or not sample.is_numeric[[child, *parents]].any():
                 while math.prod(sample.n_levels[[child, *parents]].tolist()) > _MAX_TABLE_CELLS:

@@ -26,6 +26,7 @@ class Structure:
     """`arcs[a, b]` is a -> b. `close_calls` are the pairs that just missed being claimed.
 
     `fits` are those that won, in which hidden variable k is the node `nodes[k]`.
+    `dispersion` is the factor by which a poor fit raised the penalty.
     """
 
     arcs: Flags
@@ -35,3 +36,4 @@ class Structure:
     fits: tuple[MixtureFit, ...] = ()
     nodes: tuple[int, ...] = ()
     uses_interventions: bool = False
+    dispersion: float = 1.0

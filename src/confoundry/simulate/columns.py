@@ -12,7 +12,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from confoundry.networks.numeric import CURVES, SHAPES, STRAIGHT, Equation, NumericNetwork
+from confoundry.networks.numeric import (
+    CURVES,
+    SHAPES,
+    STRAIGHT,
+    Equation,
+    NumericNetwork,
+    TangledEquation,
+)
 from confoundry.simulate.ancestral import AnyNetwork
 from confoundry.simulate.spec import LABELS, ModelSpec
 
@@ -67,10 +74,16 @@ def mixed(equations: Equations, n_observed: int, rng: np.random.Generator) -> Eq
     return changed
 
 
+def tangled(equations: Equations, n_observed: int, rng: np.random.Generator) -> Equations:
+    """Interactions, uneven variance and heavy tails, wherever there are parents."""
+    return [TangledEquation(**vars(one)) if one.weights else one for one in equations]
+
+
 KINDS: dict[str, Callable[[Equations, int, np.random.Generator], Equations]] = {
     "linear": linear,
     "skewed": skewed,
     "curved": curved,
     "mixed": mixed,
+    "tangled": tangled,
 }
 COLUMNS = (LABELS, *KINDS)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from confoundry.graphs.bitsets import members, union
 from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents, as_set
 
-_LARGEST = 8
+LARGEST_CLIQUE = 8
 
 
 def dependent_neighbours(around: Neighbourhood) -> list[int]:
@@ -30,11 +30,19 @@ def cliques(joined: list[int], near: list[int]) -> list[Parents]:
                 clique, common = as_set((a, b, c)), near[a] & near[b] & near[c]
                 if any(clique & known == clique for known in found):
                     continue
-                while common and clique.bit_count() < _LARGEST:
+                while common and clique.bit_count() < LARGEST_CLIQUE:
                     v = max(members(common), key=lambda v: (joined[v] & clique).bit_count())
                     clique, common = clique | 1 << v, common & near[v]
                 found.append(clique)
-    return [tuple(members(clique)) for clique in sorted(found, key=int.bit_count, reverse=True)]
+    found.sort(key=int.bit_count, reverse=True)
+    return [tuple(members(clique)) for clique in found if _is_dense(joined, clique)]
+
+
+def _is_dense(joined: list[int], clique: int) -> bool:
+    """A hidden variable pays only in place of a triangle, or of more edges than a ring has."""
+    size = clique.bit_count()
+    n_edges = sum((joined[v] & clique).bit_count() for v in members(clique)) // 2
+    return n_edges >= size + (size > 3)
 
 
 def common_causes(

@@ -8,6 +8,7 @@ from confoundry.graphs.bitsets import reach, rows_as_sets
 from confoundry.graphs.causal import Margins, Pair
 from confoundry.scores.contraction import gain_over_merging
 from confoundry.scores.mixtures import MixtureFit
+from confoundry.search.hidden.equivalents import Equivalents
 from confoundry.search.hidden.models import Model, Models
 from confoundry.search.hidden.neighbourhood import as_set
 
@@ -15,16 +16,16 @@ _RIVAL_KICKS = 4
 
 
 def best_without(models: Models, model: Model, node: int) -> Model | None:
-    """The best model found from merging the hidden node into each of its neighbours in turn."""
+    """The best model found from dropping the hidden node, or merging it into a neighbour."""
     search, own, best = models.search, model.families[node], None
-    for v in (*model.children[node], *own.observed_parents):
+    for v in (*model.children[node], *own.observed_parents, None):
         changes = []
         for child in model.children[node]:
-            causes = own.observed_parents if child == v else (v,)
+            causes = own.observed_parents if v in (child, None) else (v,)
             family = (
                 model.families[child]
                 .less(node)
-                .plus(*(p for p in causes if search.allowed[p, child]))
+                .plus(*(p for p in causes if p is not None and search.allowed[p, child]))
             )
             search.offer(child, family.observed_parents)
             changes.append(family)
@@ -55,7 +56,7 @@ def gain_beyond_form(models: Models, model: Model, node: int) -> float:
 
 def arc_margins(models: Models, model: Model) -> dict[Pair, Margins]:
     """For each arc, the margins over the best model without its edge, and with that turned."""
-    search, margins = models.search, {}
+    search, margins, equivalents = models.search, {}, Equivalents(models, model)
     for a, b in np.argwhere(models.arcs(model)).tolist():
         if search.required[a, b]:
             margins[a, b] = Margins(None, None)
@@ -65,7 +66,8 @@ def arc_margins(models: Models, model: Model) -> dict[Pair, Margins]:
         turned = None
         if search.allowed[b, a]:
             changes = without + ([model.families[a].plus(b)] if a in model.families else [])
-            turned = models.changed(model, changes, turns=[(b, a)], banned=[(a, b)])
+            first = equivalents.turns_above(a) if equivalents.reversible[b] >> a & 1 else []
+            turned = models.changed(model, changes, turns=[*first, (b, a)], banned=[(a, b)])
         if search.budget.cut_short:
             return {}
         # The turned arc may not pay, and the best model that bars this direction then lacks it.

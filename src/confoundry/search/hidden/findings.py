@@ -3,6 +3,7 @@
 from confoundry.graphs.causal import Hidden
 from confoundry.scores.mixtures import MixtureFit
 from confoundry.scores.scorer import Scorer
+from confoundry.search.dispersion import dispersion
 from confoundry.search.hidden.evidence import arc_margins
 from confoundry.search.hidden.models import CLOSE, Model, Models
 from confoundry.search.hidden.pairs import Candidate, cases_against_arcs
@@ -14,18 +15,31 @@ from confoundry.search.structure import Problem, Structure
 def find_structure(
     problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool
 ) -> Structure:
-    orders = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
-    ordering, models = orders.run(), Models(orders)
-    if scorer.is_sparing:
-        ordering = orders.with_sparing_forms(ordering)
-    search = HiddenSearch(
-        models, Model({}, {}, ordering, ordering.total), min_evidence, many_children
-    )
-    model = search.run()
-    nodes = sorted(model.children, key=lambda node: -search.evidence[model.children[node]])
+    def start(scorer: Scorer) -> HiddenSearch:
+        orders = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
+        ordering = orders.run()
+        if scorer.is_sparing:
+            ordering = orders.with_sparing_forms(ordering)
+        dag = Model({}, {}, ordering, ordering.total)
+        search = HiddenSearch(Models(orders), dag, min_evidence, many_children)
+        search.try_traits()
+        return search
+
+    search, misfit = start(scorer), 1.0
+    if not (search.model.fits or problem.budget.spent()):
+        misfit = dispersion(search.models.search, search.model.ordering)
+        n_arcs = int(search.models.arcs(search.model).sum())
+        # The prior expects an arc for each variable. Among far fewer, it would let chance ones in.
+        if misfit > 1 or 0 < n_arcs < problem.sample.n_variables / 2:
+            again = start(
+                scorer.for_dispersion(misfit) if misfit > 1 else scorer.for_few_arcs(n_arcs)
+            )
+            search, misfit = (search, 1.0) if problem.budget.cut_short else (again, misfit)
+    model, models = search.run(), search.models
+    nodes = sorted(model.children, key=lambda node: -search.evidence[node])
     close_calls = tuple(
         (children[0], children[1])
-        for children, evidence in search.evidence.items()
+        for children, evidence in search.refused.items()
         if len(children) == 2
         and evidence > -CLOSE
         and not search.around.spouses[children[0]] >> children[1] & 1
@@ -39,7 +53,8 @@ def find_structure(
         arc_margins(models, model),
         fits,
         tuple(nodes),
-        True,
+        uses_interventions=True,
+        dispersion=misfit,
     )
 
 
@@ -60,7 +75,7 @@ def _hidden(search: HiddenSearch, node: int, nodes: list[int], min_evidence: flo
             and not around.descendants[arc[1]] >> arc[0] & 1
             for case, arc in zip(cases.tolist(), ((a, b), (b, a)), strict=True)
         )
-    evidence = search.evidence[children]
+    evidence = search.evidence[node]
     if isinstance(fit, MixtureFit):
         return Hidden(children, parents, own.states, evidence, by_knowledge=by_knowledge)
     return Hidden(children, parents, None, evidence, True, fit.loadings(node), by_knowledge)

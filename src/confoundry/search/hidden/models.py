@@ -20,8 +20,11 @@ from confoundry.search.order.search import Ordering, OrderSearch, whole_ranks
 
 # Nats within which two models tie, and within which one is a close call.
 TIE, CLOSE = 0.5, 3.0
-# Any dense part of a graph can be read as a hub in many ways, so a hub costs this many more arcs.
-_HUB_ARCS = 4
+# Any dense part of a graph can be read as a hub in many ways, and in more with states. So a hub
+# costs this many more arcs, once if it is continuous and twice if not.
+_HUB_ARCS = 2
+# Confounders are rarer than arcs. Among numbers nothing else says so, as both have one parameter.
+_NUMERIC_PAIR_ARCS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +55,7 @@ class Models:
         self.search, self.scorer, n = search, search.scorer, len(search.variables)
         known = search.free.precedes
         self._precedes = known.copy() if len(known) else np.zeros((n, n), bool)
+        self._links: dict[District, float] = {}
 
     def arcs(self, model: Model) -> Flags:
         """Those between observed variables."""
@@ -85,8 +89,8 @@ class Models:
         children = [node for node in families if node >= 0]
         score = ordering.total - ordering.scores[children].sum()
         score += sum(self.scorer.family(c, families[c].observed_parents) for c in children)
-        score -= self.scorer.arc_cost * _n_links(families)
         districts = districts_of(families) if changes else list(model.fits)
+        score -= self.scorer.arc_cost * sum(map(self._n_links, districts))
         fits = {district: model.fits[district] for district in districts if district in model.fits}
         score += sum(fit.gain for fit in fits.values())
         new = [district for district in districts if district not in fits]
@@ -118,6 +122,26 @@ class Models:
         return replace(
             model, fits={**model.fits, old.district: fit}, score=model.score + fit.gain - old.gain
         )
+
+    def _n_links(self, district: District) -> float:
+        """The arcs to pay for at the hidden nodes. A confounded pair costs about one.
+
+        A factor pays for the choice of its set of children, and nothing for a correlation.
+        """
+        if district not in self._links:
+            families, n = {f.node: f for f in district}, len(self.search.variables)
+            self._links[district], is_continuous = 0.0, self.scorer.is_continuous(district)
+            for node, children in children_of(families).items():
+                own = families[node]
+                if len(children) == 2 and not own.parents:
+                    links = _NUMERIC_PAIR_ARCS if is_continuous else 1.0
+                elif is_continuous:
+                    choice = math.log(math.comb(n, min(len(children), n // 2)), n)
+                    links = _HUB_ARCS + choice + 2 * len(own.observed_parents)
+                else:
+                    links = 2 * _HUB_ARCS + len(children) + 2 * len(own.parents)
+                self._links[district] += links
+        return self._links[district]
 
     def _reordered(
         self,
@@ -163,16 +187,6 @@ def _pruned(families: Families) -> Families:
         for node, family in families.items()
         if (node in used if node < 0 else family.parents and family.parents[0] < 0)
     }
-
-
-def _n_links(families: Families) -> float:
-    """The arcs to pay for at the hidden nodes. A confounded pair costs what one arc does."""
-    return sum(
-        1
-        if len(children) == 2 and not families[node].parents
-        else _HUB_ARCS + len(children) + 2 * len(families[node].parents)
-        for node, children in children_of(families).items()
-    )
 
 
 def _causes(families: Families) -> dict[int, set[int]] | None:

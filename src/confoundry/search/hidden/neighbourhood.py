@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from confoundry.graphs.bitsets import members, rows_as_sets, transpose
+from confoundry.graphs.causal import Pair
 from confoundry.graphs.dag import ancestor_sets
 from confoundry.kernels.arrays import Floats
 from confoundry.scores.requests import requests_of
@@ -44,15 +45,21 @@ class Neighbourhood:
         """The best parent set scored so far that takes only from `among`, and its score."""
         if child not in self._entries:
             sets = self.search.sets
-            listed = [
-                self.search.parents(child, mask)
-                for mask in sets.masks[child, : sets.size[child]].tolist()
+            masks = sets.masks[child, : sets.size[child]].tolist()
+            listed = (self.search.parents(child, mask) for mask in masks)
+            scores = sets.scores[child, : len(masks)].tolist()
+            self._entries[child] = [
+                (as_set(parents), parents, score)
+                for parents, score in zip(listed, scores, strict=True)
             ]
-            self._entries[child] = list(
-                zip(map(as_set, listed), listed, sets.scores[child].tolist(), strict=False)
-            )
-        entries = self._entries[child]
-        return next((entry for entry in entries if not entry[0] & ~among), entries[-1])[1:]
+        barred = ~among
+        for entry in self._entries[child]:
+            if not entry[0] & barred:
+                break
+        return entry[1:]
+
+    def near_pairs(self) -> list[Pair]:
+        return [(a, b) for a, near in enumerate(self.near) for b in members(near >> a << a)]
 
     def dependence(self, families: Iterable[tuple[int, Sequence[int], Sequence[int]]]) -> Floats:
         """For each child, parents and others: what each of the others tells of the child."""
@@ -78,7 +85,10 @@ class Neighbourhood:
 
 
 def as_set(variables: Iterable[int]) -> int:
-    return sum(1 << v for v in variables)
+    nodes = 0
+    for v in variables:
+        nodes |= 1 << v
+    return nodes
 
 
 def _both_ways(sets: list[int]) -> list[int]:

@@ -31,6 +31,8 @@ class Candidate:
 
 def candidate_pairs(around: Neighbourhood, pairs: list[Pair]) -> list[Candidate]:
     """Those that deserve a fit, the most promising first."""
+    if not pairs:
+        return []
     slack = _SLACK_AMONG_NUMBERS * bool(around.search.scorer.sample.quantities)
     apart = [one for one in _best_turns(around, pairs) if one.gain > 2 - slack]
     found = apart + [
@@ -125,7 +127,7 @@ def _turned(around: Neighbourhood, pair: Pair, turned: int) -> Candidate:
 def _beside_path(around: Neighbourhood, a: int, b: int) -> list[Candidate]:
     """If a path leads from a to another parent of b, a confounder may spare b the rest."""
     kept = around.parents[b] & ~around.parents[a] & ~(1 << a)
-    if kept & around.descendants[a]:
+    if kept & around.descendants[a] and around.parents[a] | around.spouses[a]:
         return [Candidate((a, b), (tuple(members(around.parents[a])), tuple(members(kept))), 0.0)]
     return []
 

@@ -5,13 +5,20 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from confoundry.graphs.bitsets import members
+from confoundry.graphs.causal import Pair
 from confoundry.models.families.tables import FULL
 from confoundry.models.structure import Family
-from confoundry.search.hidden.cliques import cliques, common_causes, dependent_neighbours
+from confoundry.search.hidden.cliques import (
+    LARGEST_CLIQUE,
+    cliques,
+    common_causes,
+    dependent_neighbours,
+)
+from confoundry.search.hidden.equivalents import Equivalents
 from confoundry.search.hidden.evidence import best_without, gain_beyond_form
 from confoundry.search.hidden.models import CLOSE, TIE, Model, Models
 from confoundry.search.hidden.moves import Climb
-from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
+from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents, as_set
 from confoundry.search.hidden.pairs import candidate_pairs
 
 # A triangle is climbed from only if it starts at most this many nats behind.
@@ -20,32 +27,44 @@ _MAX_PASSES = 4
 
 
 class HiddenSearch:
-    """`model` is the best so far. `evidence` holds the latest for each set of children tried."""
+    """`model` is the best so far. `evidence` holds the latest for each of its hidden nodes, and
+    `refused` that for the children of each one that was turned down."""
 
     def __init__(
         self, models: Models, model: Model, min_evidence: float, many_children: bool
     ) -> None:
-        self.model, self._models, self._budget = model, models, models.search.budget
-        self.evidence: dict[Parents, float] = {}
+        self.model, self.models, self._budget = model, models, models.search.budget
+        self.evidence: dict[int, float] = {}
+        self.refused: dict[Parents, float] = {}
         self._min_evidence, self._many_children = min_evidence, many_children
         self._nodes, self._tried = count(-1, -1), set[object]()
+        self._items = 0
         self._hints: dict[tuple[int, int], int] = {}
         self._around = Neighbourhood(models, model, self._hints)
 
     def run(self) -> Model:
+        # A hidden variable leaves triangles, whose arcs may point any way.
+        parents, joined = self.around.parents, self.around.joined
+        arcs = [
+            (a, b) for b, own in enumerate(parents) for a in members(own) if joined[a] & joined[b]
+        ]
+        self.models.search.score_turns(
+            self.model.ordering, [a for a in arcs if not self._is_settled(a)]
+        )
         for done in range(_MAX_PASSES):
             before = self.model
             self._budget.report("looking for hidden variables", done / _MAX_PASSES)
-            self._try_pairs()
-            if self._many_children:
-                self._try_cliques()
+            self._try_pairs(self.around.near_pairs())
+            self._try_equivalents()
+            self._try_cliques()
             for node, children in self.model.children.items():
-                if node in self.model.families and self._is_new("hidden", children):
+                is_open = node in self.model.families and not self._is_settled(children)
+                if is_open and self._is_new("hidden", children):
                     self._judge(self._climb(self.model, node).run(), node)
             if self.model.fits:
                 n_kicks = len(self.around.parents)
                 self.model = (
-                    self._models.changed(self.model, [], self.model.score + TIE, n_kicks=n_kicks)
+                    self.models.changed(self.model, [], self.model.score + TIE, n_kicks=n_kicks)
                     or self.model
                 )
             if self.model is before or self._budget.spent():
@@ -55,22 +74,68 @@ class HiddenSearch:
     @property
     def around(self) -> Neighbourhood:
         if self._around.model is not self.model:
-            self._around = Neighbourhood(self._models, self.model, self._hints)
+            self._around = Neighbourhood(self.models, self.model, self._hints)
         return self._around
 
-    def _try_pairs(self) -> None:
-        around, required = self.around, self._models.search.required
+    def try_traits(self) -> None:
+        """Before all else. Each has at most the evidence that all have together."""
+        if not (self._many_children and self.models.scorer.sample.quantities):
+            return
+        from confoundry.search.hidden.traits import with_traits  # compiled only for numbers
+
+        dag, model = self.model, with_traits(self.models, self.around, self._nodes)
+        if model is None or model.score - dag.score < self._min_evidence:
+            return
+        self.model = model
+        for node in model.children:
+            if node in self.model.families:
+                self.evidence[node] = self.model.score - dag.score
+                self._judge(self.model, node)
+        if self._budget.spent() or self.model.score - dag.score < self._min_evidence:
+            self.model = dag
+        self._items = as_set({v for children in self.model.children.values() for v in children})
+
+    def _is_settled(self, variables: Iterable[int]) -> bool:
+        """Whether any is an item of a trait. Each move there would refit them all."""
+        return bool(as_set(variables) & self._items)
+
+    def _try_equivalents(self) -> None:
+        """A hidden variable shows by its children's parents, whose arcs this DAG may happen to have
+        the wrong way. So each corner of a triangle is also put first, in an equivalent DAG."""
+        model, around = self.model, self.around
+        equivalents = Equivalents(self.models, model)
+        for v, joined in enumerate(around.joined):
+            pairs = [
+                (min(a, b), max(a, b))
+                for a in members(equivalents.reversible[v])
+                for b in members(around.joined[a] & joined)
+            ]
+            if pairs and self._is_new("first", (v,)):
+                turns = equivalents.turns_above(v)
+                banned = [(child, parent) for parent, child in turns]
+                if other := self.models.changed(model, [], turns=turns, banned=banned):
+                    self.model = other
+                    self._try_pairs(dict.fromkeys(pairs))
+                    if self.models.scorer.sample.quantities:  # among labels it finds no more
+                        self._try_cliques(largest=3)
+                    if self.model.score > model.score + TIE and self.model.fits != other.fits:
+                        return
+                    self.model, self._around = model, around
+
+    def _try_pairs(self, pairs: Iterable[Pair]) -> None:
+        around, required = self.around, self.models.search.required
         pairs = [
             (a, b)
-            for a, near in enumerate(around.near)
-            for b in members((near & ~around.spouses[a]) >> a << a)
-            if not (required[a, b] or required[b, a]) and self._is_new("pair", (a, b))
+            for a, b in pairs
+            if not (required[a, b] or required[b, a] or around.spouses[a] >> b & 1)
+            and not self._is_settled((a, b))
+            and self._is_new("pair", (a, b))
         ]
         for one in candidate_pairs(around, pairs):
             if _edges(around, one.pair) != _edges(self.around, one.pair):
                 continue  # the next pass finds its parents anew
             node, children = next(self._nodes), dict(zip(one.pair, one.parents, strict=True))
-            if start := self._models.changed(
+            if start := self.models.changed(
                 self.model, self._with_hidden(node, (), children), n_kicks=2
             ):
                 climb = self._climb(start, node)
@@ -78,11 +143,13 @@ class HiddenSearch:
                 best = climb.states(self.model.score)
                 if (
                     best.score > self.model.score - CLOSE
-                    and gain_beyond_form(self._models, best, node) > -CLOSE
+                    and gain_beyond_form(self.models, best, node) > -CLOSE
                 ):
                     self._judge(climb.run(), node)
 
-    def _try_cliques(self) -> None:
+    def _try_cliques(self, largest: int = LARGEST_CLIQUE) -> None:
+        if not self._many_children:
+            return
         around = self.around
         near = dependent_neighbours(around)
         for clique in cliques(around.joined, near):
@@ -93,7 +160,8 @@ class HiddenSearch:
                 if not self.model.is_pair(node)
             )
             if (
-                not explained
+                len(clique) <= largest
+                and not (explained or self._is_settled(clique))
                 and _edges(around, clique) == _edges(self.around, clique)
                 and self._is_new("clique", clique)
             ):
@@ -109,7 +177,7 @@ class HiddenSearch:
             changes = self._with_hidden(node, parents, children, inside)
             for states in (2, 3, 4) if is_triangle else (2,):
                 changes[0] = changes[0]._replace(states=states)
-                if start := self._models.changed(
+                if start := self.models.changed(
                     self.model, changes, goal - _REACH if is_triangle else -math.inf
                 ):
                     starts.append(self._climb(start, node).states())
@@ -125,24 +193,23 @@ class HiddenSearch:
 
     def _judge(self, model: Model, node: int) -> None:
         """Go on from the model or from its best rival without the node, as the evidence says."""
-        model, is_new = self._models.refitted(model, node), node not in self.model.families
-        children, beyond = model.children[node], gain_beyond_form(self._models, model, node)
+        model, is_new = self.models.refitted(model, node), node not in self.model.families
+        children, beyond = model.children[node], gain_beyond_form(self.models, model, node)
         rivals = [self.model] * is_new
         if not is_new or min(beyond, model.score - self.model.score) > -CLOSE:
-            rivals += filter(None, [best_without(self._models, model, node)])
+            rivals += filter(None, [best_without(self.models, model, node)])
         if self._budget.spent():  # a rival search that was stopped would flatter the node
             return
         rival = max(rivals, key=lambda one: one.score - TIE * (one is not self.model), default=None)
         evidence = min(model.score - rival.score if rival else math.inf, beyond)
         if not is_new and not model.is_pair(node):
             # The dense graph that it replaced is seldom found again.
-            evidence = min(
-                evidence, self.evidence[self.model.children[node]] + model.score - self.model.score
-            )
-        self.evidence[children] = float(evidence)
-        self.model = model if evidence >= self._min_evidence or rival is None else rival
-        if self.model is model:
+            evidence = min(evidence, self.evidence[node] + model.score - self.model.score)
+        if evidence >= self._min_evidence or rival is None:
+            self.model, self.evidence[node] = model, float(evidence)
             self._is_new("hidden", children)
+        else:
+            self.model, self.refused[children] = rival, float(evidence)
 
     def _with_hidden(
         self,
@@ -159,7 +226,7 @@ class HiddenSearch:
         return [Family(node, parents, FULL, 2), *freed.values()]
 
     def _climb(self, model: Model, node: int) -> Climb:
-        return Climb(self._models, self.around, model, node)
+        return Climb(self.models, self.around, model, node)
 
     def _is_new(self, kind: str, variables: Parents) -> bool:
         """Whether they have not been tried with the edges that they now have. Now they have."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from confoundry.data.constraints import Constraints
 from confoundry.graphs.bitsets import members
+from confoundry.graphs.causal import Pair
 from confoundry.kernels.arrays import Bits, Flags, Floats, Ints
 from confoundry.scores.requests import Requests
 from confoundry.scores.scorer import Scorer
@@ -44,6 +45,7 @@ class OrderSearch:
         n, precedes = scorer.sample.n_variables, precedence(constraints)
         varies = scorer.sample.n_levels > 1
         self.scorer, self.budget, self.variables = scorer, budget, np.arange(n)
+        self.constraints = constraints
         self.allowed, self.required = (
             ~constraints.forbidden & varies & varies[:, None],
             constraints.required,
@@ -53,6 +55,7 @@ class OrderSearch:
         self.sets = sets = parent_sets.empty_sets(n)
         self._seed = seed % 2**32 << 24
         self._scanned = np.full(n, -1)
+        self._parents: dict[tuple[int, int], tuple[int, ...]] = {}
         self._spared: set[tuple[int, int]] = set()
         # Among numbers no table limits how many arcs can stand in for a wrong order, so there
         # are many more local optima.
@@ -81,6 +84,13 @@ class OrderSearch:
             idle = idle + 1 if found.total < best.total + 0.5 else 0
             best = found
         return best
+
+    def score_turns(self, ordering: Ordering, arcs: list[Pair]) -> None:
+        """Score what turning these arcs would need: the child and its other parents as parents."""
+        parents = [self.parents(v, mask) for v, mask in enumerate(ordering.masks.tolist())]
+        others = np.array([(v, a) for a, b in arcs for v in parents[b]], np.int64).reshape(-1, 2)
+        self.propose(others[:, 0], others[:, 1], ordering.masks)
+        self.expand((a, [*parents[a], b]) for a, b in arcs)
 
     def with_sparing_forms(self, ordering: Ordering) -> Ordering:
         """Offer sparing forms of the chosen parent sets and of their neighbours, and search on."""
@@ -134,8 +144,10 @@ class OrderSearch:
         return Ordering(ranks, masks, scores, float(scores.sum())), incomplete
 
     def parents(self, child: int, mask: int) -> tuple[int, ...]:
-        candidates = self.sets.candidates[child].tolist()
-        return tuple(sorted(candidates[bit] for bit in members(int(mask))))
+        if (key := (child, int(mask))) not in self._parents:
+            candidates = self.sets.candidates[child].tolist()
+            self._parents[key] = tuple(sorted(candidates[bit] for bit in members(key[1])))
+        return self._parents[key]
 
     def arcs(self, ordering: Ordering) -> Flags:
         """`arcs[a, b]` is a -> b."""
