@@ -75,7 +75,7 @@ def test_a_mistake_is_named_and_leaves_no_folder(arguments, cause):
 def test_log_messages_reach_standard_error(monkeypatch, capsys):
     logger = logging.getLogger("confoundry.scores")
     monkeypatch.setattr(Miic, "prepare", lambda self, table: logger.info("Compiling, once."))
-    run(["survey.csv", "--method", "miic", "--time-limit", "60"])
+    run(["survey.csv", "--method", "miic", "--bootstrap", "1"])
     assert capsys.readouterr().err == "Compiling, once.\n"
 
 

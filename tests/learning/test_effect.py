@@ -203,9 +203,11 @@ def test_the_textbook_effect_of_quitting_on_weight_survives_a_graph_without_arcs
 def test_doubts_about_the_graph_or_the_cells_are_passed_on(clinic):
     result = result_for(clinic, [(0, 1), (0, 2), (1, 2)])
     columns = tuple(replace(c, error_rate=0.05 * (c.name == "age")) for c in result.columns)
-    text = words(replace(result, columns=columns, cut_short=True).effect("arm", "pressure"))
-    for part in ("cells of age seem to be wrong", "time limit", "between status and arm"):
-        assert part in text
+    text = words(replace(result, cut_short=True).effect("arm", "pressure"))
+    assert "time limit" in text and "between status and arm" in text
+    # Cells with errors are not expected to fit the graph of the true values.
+    text = words(replace(result, columns=columns).effect("arm", "pressure"))
+    assert "cells of age seem to be wrong" in text and "between status and arm" not in text
 
 
 def test_poor_overlap_is_put_in_words(clinic):

@@ -101,6 +101,42 @@ def test_new_rows_with_blanks_get_scores_from_what_they_answered(questionnaire):
     assert np.polyfit(partial, trait, 1)[0] == pytest.approx(1, abs=0.07)
 
 
+@few_seeds
+def test_correlated_traits_each_get_their_own_factor(seed):
+    rng = np.random.default_rng(seed)
+    traits = rng.normal(size=(4, 1500)) + 0.6 * rng.normal(size=1500)
+    items = {
+        f"{name}{k}": np.digitize(sign * trait + 1.2 * rng.normal(size=1500), [-2, -0.7, 0.7, 2])
+        for name, trait in zip("pqrs", traits, strict=True)
+        for k, sign in enumerate([1, -1, 1, 1])
+    }
+    result = learn(pd.DataFrame(items))
+    assert claims(result) == [[f"{name}{k}" for k in range(4)] for name in "pqrs"]
+    assert len(arcs(result)) <= 1  # of 120 pairs, chance may join one
+    assert sum(len(hidden.parents) for hidden in result.graph.hidden) >= 3
+
+
+def test_many_small_dependences_raise_the_penalty_and_say_so():
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(3000, 20))
+    plain, smeared = (noise @ (np.eye(20) + k * rng.normal(size=(20, 20))) for k in (0, 0.022))
+    results = [learn(pd.DataFrame(values).add_prefix("x")) for values in (plain, smeared)]
+    assert [any("small dependences" in note for note in r.notes) for r in results] == [False, True]
+
+
+def test_a_reversible_arc_deep_in_a_chain_has_no_direction_margin():
+    chain = {"A": "", "B": "A", "C": "B", "D": "C", "E": "D", "F": "E", "G": "F"}
+    margins = learn(linear(chain, 3000)).graph.margins.values()
+    assert len(margins) == 6 and all(one.direction < 0.01 < 100 < one.arc for one in margins)
+
+
+def test_a_time_limit_that_one_pass_would_break_leaves_out_rows(monkeypatch):
+    monkeypatch.setattr(budget.Budget, "affordable", lambda self, pilot, share: 2.0)
+    result = learn(linear({"A": "", "B": "A", "C": "B"}, 12_000), time_limit=600)
+    assert result.cut_short and any("only 4,000 of the rows" in note for note in result.notes)
+    assert edges(result) == undirected(["AB", "BC"])
+
+
 def table_of(kind, seed):
     frame, rng = linear(WORLD, 1500, seed), np.random.default_rng([seed, 1])
     if kind != "numeric":

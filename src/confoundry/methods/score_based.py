@@ -1,5 +1,6 @@
 """What our score-based methods share: the way from a task to a search, and back to a graph."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cache
@@ -17,7 +18,7 @@ from confoundry.kernels.jit import CompileNotice
 from confoundry.methods.protocol import Fit, Task
 from confoundry.methods.translation import to_graph, to_tables
 from confoundry.methods.warm_up import toy_tables
-from confoundry.models.sample import make_sample
+from confoundry.models.sample import Sample, make_sample
 from confoundry.scores.scales import find_quantities
 from confoundry.search.budget import Budget
 from confoundry.search.completion import complete
@@ -25,6 +26,8 @@ from confoundry.search.order.parent_sets import MAX_CANDIDATES
 from confoundry.search.structure import Problem, Structure
 
 _MAX_REQUIRED_PARENTS = MAX_CANDIDATES // 2
+_PILOT_ROWS = 2_000
+_SHARE_FOR_NUMBERS = 0.2
 _BLANKS_NOTE = (
     "Blanks ({share:.1%} of the cells) were filled with draws from a network learnt on the same "
     "table, so every row was used. This assumes that the recorded values explain why one is blank."
@@ -68,6 +71,8 @@ class ScoreBased(ABC):
             quantities = find_quantities(table) if self.takes_numbers else frozenset()
             canonical, seen = make_sample(table, quantities if self.takes_numbers else None)
             constraints = _reordered(task.constraints, canonical.source)
+            seen, row_notes = _within_time(seen, budget)
+            notes += row_notes
             with budget.share(0.5):
                 sample, rates = complete(seen, self.finds_errors, budget, task.seed)
             structure = self.search_structure(Problem(sample, constraints, budget, task.seed))
@@ -81,13 +86,30 @@ class ScoreBased(ABC):
         return Fit(
             to_graph(structure, source, table, task.constraints),
             notes,
-            budget.was_cut_short,
+            budget.was_cut_short or bool(row_notes),
             binned=bool(table.numbers) and not self.takes_numbers,
             quantities=quantities,
             error_rates={source[v]: rate for v, rate in rates.items()},
             # A network describes the cells as they were recorded.
             tables={} if rates else to_tables(structure, canonical, table),
         )
+
+
+def _within_time(seen: Sample, budget: Budget) -> tuple[Sample, tuple[str, ...]]:
+    """Numbers need one pass that cannot be cut short, so a time limit may leave out rows."""
+    most = seen.n_rows // _PILOT_ROWS
+    if not seen.quantities or most < 2:
+        return seen, ()
+    from confoundry.models.gram import gram_of  # loads SciPy, which labels can do without
+
+    def every(step: int) -> Sample:
+        return seen.take(np.arange(0, seen.n_rows, step))
+
+    n_pilots = budget.affordable(lambda: gram_of(every(most)), _SHARE_FOR_NUMBERS)
+    if n_pilots >= most:
+        return seen, ()
+    fewer = every(math.ceil(most / max(n_pilots, 1)))
+    return fewer, (f"The time limit allowed only {fewer.n_rows:,} of the rows to be used.",)
 
 
 @cache

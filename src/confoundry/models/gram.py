@@ -10,7 +10,7 @@ from confoundry.models.terms import MAX_TERMS
 
 # Wide tables get plainer curves, so that the matrix stays under a gigabyte or so.
 _MOST_TERMS_IN_ALL = 10_000
-_CELLS_AT_ONCE = 4_000_000
+_CELLS_AT_ONCE = 1_000_000
 
 
 class Gram(NamedTuple):
@@ -36,9 +36,10 @@ def gram_of(sample: Sample) -> Gram:
     starts = np.append(0, np.cumsum(sizes))
     step = max(_CELLS_AT_ONCE // (starts[-1] + 1), 2_000)
     moments = np.zeros((starts[-1] + 1,) * 2)
+    buffer = np.ones((len(moments), min(step, sample.n_rows)))
     for first in range(0, sample.n_rows, step):
         levels = sample.levels[:, first : first + step]
-        terms = np.ones((len(moments), levels.shape[1]))
+        terms = buffer[:, : levels.shape[1]]
         for v in np.flatnonzero(sizes).tolist():
             terms[starts[v] : starts[v + 1]] = sample.terms(v, levels[v], most)
         moments += terms @ terms.T

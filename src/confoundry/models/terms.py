@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from confoundry.kernels.arrays import Floats, Ints, Levels
+from confoundry.kernels.arrays import Floats, Ints, Levels, Rows
 
 # The quantiles at which the spline has its knots, coarse to fine.
 _KNOTS = np.array([4, 2, 6, 1, 7, 3, 5]) / 8
@@ -91,7 +91,7 @@ def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:
     return Quantity(values, scores, log_slopes, skew, np.array(inner), (low, high)), levels
 
 
-def spline_terms(values: Floats, ends: tuple[float, float], knots: Floats) -> Floats:
+def spline_terms(values: Rows, ends: tuple[float, float], knots: Floats) -> Floats:
     """The terms after the line. They are flat beyond the ends, so no outlier gets its own."""
     inside = np.clip(values, *ends)
     terms = np.abs(inside - np.append(0, knots)[:, None])

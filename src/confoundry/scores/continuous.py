@@ -19,6 +19,7 @@ from confoundry.scores.regressions import Regressions
 
 # Of a curve in a standardised residual.
 _KNOTS = np.array([0.0, -1.0, 1.0, -2.0, 2.0])
+_ROWS_AT_ONCE = 4096  # so that they stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def _whitened_residuals(family: Family, regressions: Regressions) -> Floats:
     form = regressions.form(family.node, family.observed_parents)
     terms, moments = regressions.design(form.terms)
     if form.logit is None:
-        left = _least_squares(terms, moments, regressions.rows[form.target])[None]
+        left = _least_squares(terms, moments, regressions.rows([form.target])[0])[None]
     else:
         left = residuals(form.logit.slopes, terms, regressions.sample.levels[family.node])[0]
     spread = left @ left.T / left.shape[1] + 1e-6 * np.eye(len(left))
@@ -122,7 +123,7 @@ def _gain_from(news: Floats, family: Family, regressions: Regressions) -> float:
     own = regressions.design(form.terms)[0]
     news = news / (news.std(axis=1, keepdims=True) + 1e-9)
     if form.logit is None:
-        return _gain_of_number(own, news, regressions.rows[form.target], regressions.cost)
+        return _gain_of_number(own, news, regressions.rows([form.target])[0], regressions.cost)
     terms = np.concatenate([own, news])
     wider = (terms @ terms.T).astype(float) / terms.shape[1]
     start = np.pad(form.logit.slopes, ((0, 0), (0, len(news))))
@@ -132,10 +133,16 @@ def _gain_from(news: Floats, family: Family, regressions: Regressions) -> float:
 
 def _gain_of_number(own: Rows, news: Rows, target: Rows, cost: float) -> float:
     """A hidden variable may act through curves. The news then do too, with as many terms as pay."""
-    curve = spline_terms(news[0], (-3.5, 3.5), _KNOTS)
-    terms = np.concatenate([own, news, curve, target[None]], dtype=float)
-    moments = terms @ terms.T / len(target)
-    along = np.linalg.cholesky(moments + 1e-7 * np.eye(len(terms)))[-1]
+    size = len(own) + len(news) + len(_KNOTS) + 2
+    moments = np.zeros((size, size))
+    for first in range(0, len(target), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        curve = spline_terms(news[0, rows], (-3.5, 3.5), _KNOTS)
+        terms = np.concatenate(
+            [own[:, rows], news[:, rows], curve, target[None, rows]], dtype=float
+        )
+        moments += terms @ terms.T
+    along = np.linalg.cholesky(moments / len(target) + 1e-7 * np.eye(size))[-1]
     left = np.cumsum(along[::-1] ** 2)[::-1]
     gains = len(target) / 2 * np.log(left[len(own)] / left[len(own) + len(news) :])
     return float((gains - cost * np.arange(len(gains))).max())

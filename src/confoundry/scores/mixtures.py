@@ -145,10 +145,10 @@ def _price(district: District, layout: Layout, mixture: Mixture) -> tuple[float,
     redundant = 0
     for family in district[: layout.n_hidden]:
         children = children_in(district, family.node)
-        if len(children) == 2 and not family.parents:
+        if len(children) == 2 and not family.parents and family.states > 1:
             rank = min(family.states - 1, *(sizes[children] / (layout.shapes[children, 1] - 1)))
             redundant += rank * (rank + 1)
-    kept = max(1 - redundant / sizes.sum(), 0.2)
+    kept = max(1 - redundant / max(sizes.sum(), 1), 0.2)
     prior = _STATE_COST * sum(family.states - 2 for family in district if family.states)
     # Two shifts on a hidden cause are the cheapest way to bend any weak arc, and most false pairs.
     prior += SHIFT_COST * sum(family.form == SHIFT for family in district)

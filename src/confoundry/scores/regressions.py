@@ -1,6 +1,7 @@
 """Scores of the families that hold a number: by BIC, less the cost of each arc."""
 
 import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,6 +38,8 @@ class Regressions:
     def __init__(self, sample: Sample, penalty: float) -> None:
         self.sample, self.gram = sample, gram_of(sample)
         self.cost = penalty * math.log(max(sample.n_rows, 2)) / 2
+        self._rows = np.empty((len(self.gram.matrix) + 1, sample.n_rows), np.float32)
+        self._rows[-1], self._known = 1.0, {-1}
         self._forms: dict[tuple[int, Terms], Form] = {}
         self._logits: dict[tuple[int, Terms], Form] = {}
 
@@ -80,20 +83,24 @@ class Regressions:
         listed = np.array([-1, *terms])
         moments = self.gram.matrix[listed[:, None], listed]
         moments[0], moments[:, 0], moments[0, 0] = 0.0, 0.0, 1.0
-        return self.rows[listed], moments
+        return self.rows([-1, *terms]), moments
 
-    @cached_property
-    def rows(self) -> Rows:
-        """Every term, standardised, and last the constant."""
+    def rows(self, terms: Sequence[int]) -> Rows:
+        """These terms by rows, standardised. The term -1 is the constant."""
+        self._work_out(terms)
+        return self._rows[list(terms)]
+
+    def _work_out(self, terms: Iterable[int]) -> None:
+        """Only what is asked for, since all terms take ten times the table's memory."""
         gram, sample = self.gram, self.sample
-        rows = np.ones((len(gram.matrix) + 1, sample.n_rows), np.float32)
-        for v, (first, last) in enumerate(zip(gram.starts[:-1], gram.starts[1:], strict=True)):
-            if last > first:
-                terms = sample.terms(v, sample.levels[v], last - first)
-                rows[first:last] = (terms - gram.means[first:last, None]) / gram.spreads[
-                    first:last, None
-                ]
-        return rows
+        for term in sorted(set(terms) - self._known, reverse=True):
+            if term not in self._known:
+                v = int(np.searchsorted(gram.starts, term, "right")) - 1
+                own = slice(gram.starts[v], term + 1)
+                values = sample.terms(v, sample.levels[v], own.stop - own.start)
+                centred = values[: own.stop - own.start] - gram.means[own, None]
+                self._rows[own] = centred / gram.spreads[own, None]
+                self._known.update(range(own.start, own.stop))
 
     @cached_property
     def _margins(self) -> dict[int, tuple[Floats, float]]:
@@ -147,11 +154,12 @@ class Regressions:
         if not others:
             return []
         assert base.logit is not None
-        terms, starts = self.rows[[-1, *base.terms]], self.gram.starts
+        terms, starts = self.rows([-1, *base.terms]), self.gram.starts
+        self._work_out((starts[np.array(others) + 1] - 1).tolist())
         left = residuals(base.logit.slopes, terms, self.sample.levels[child])[0]
         gains, lasts = np.zeros(len(others)), np.zeros(len(others), np.int64)
         listed = np.array(base.terms, np.int64), np.array(others, np.int64)
-        _test_terms(self.gram, self.rows, *listed, left, self.cost * len(left), gains, lasts)
+        _test_terms(self.gram, self._rows, *listed, left, self.cost * len(left), gains, lasts)
         return [
             (gain, tuple(term for term in range(starts[v], last) if term not in base.terms))
             for gain, v, last in zip(gains.tolist(), others, lasts.tolist(), strict=True)

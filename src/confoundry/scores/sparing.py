@@ -14,7 +14,7 @@ from confoundry.scores.requests import Requests
 
 _TOLERANCE = 0.05
 _MAX_STEPS = 40
-_MOST_CELLS_A_ROW = 2
+_MOST_CELLS = 20_000  # larger tables are slow to fit, and seldom gain
 
 
 @kernel
@@ -43,7 +43,7 @@ def sparing_gains(
         seen[n_seen], n_seen = first, n_seen + (rows > 0)
     for i in range(len(causes)):
         shape = (len(seen[:n_seen]), columns.n_states[causes[i]], width)
-        if n_seen * shape[1] * width > _MOST_CELLS_A_ROW * columns.codes.shape[1]:
+        if n_seen * shape[1] * width > _MOST_CELLS:
             lane += shape[1]
             continue
         counts = np.zeros(n_seen * shape[1] * width)

@@ -1,5 +1,6 @@
 """What a search may spend: threads and time. It also tells the user how far it is."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,15 @@ class Budget:
         if self._deadline is not None and time.monotonic() >= self._deadline:
             self.cut_short = self.was_cut_short = True
         return self.cut_short
+
+    def affordable(self, pilot: Callable[[], object], share: float) -> float:
+        """How many times the pilot, which is run once, fits into this share of the time left."""
+        if self._deadline is None:
+            return math.inf
+        started = time.monotonic()
+        pilot()
+        now = time.monotonic()
+        return share * (self._deadline - now) / max(now - started, 1e-9)
 
     @contextmanager
     def share(self, share: float) -> Iterator[None]:

@@ -31,7 +31,7 @@ class Candidate:
 
 def candidate_pairs(around: Neighbourhood, pairs: list[Pair]) -> list[Candidate]:
     """Those that deserve a fit, the most promising first."""
-    if not pairs:
+    if not pairs or around.search.budget.spent():
         return []
     slack = _SLACK_AMONG_NUMBERS * bool(around.search.scorer.sample.quantities)
     apart = [one for one in _best_turns(around, pairs) if one.gain > 2 - slack]
@@ -80,6 +80,8 @@ def _best_turns(around: Neighbourhood, pairs: list[Pair]) -> list[Candidate]:
     plain = {pair: _turned(around, pair, 0) for pair in pairs}
     singles = []
     for (a, b), before in plain.items():
+        if around.search.budget.spent():
+            return []
         children = as_set(
             v for v in members(around.children[a] | around.children[b]) if not around.spouses[v]
         )

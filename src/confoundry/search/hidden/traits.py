@@ -33,7 +33,9 @@ _MAX_ROUNDS = 8
 def with_traits(models: Models, around: Neighbourhood, nodes: Iterator[int]) -> Model | None:
     """The best such model found from a DAG, if its groups hold more items than a clique does."""
     groups = _dense_groups(models, around)
-    if sum(map(len, groups)) <= LARGEST_CLIQUE:
+    # Any triangle fits a factor, so groups of three count only where most numbers are items.
+    smallest = 3 if 2 * sum(map(len, groups)) > len(models.scorer.sample.quantities) else 4
+    if sum(len(group) for group in groups if len(group) >= smallest) <= LARGEST_CLIQUE:
         return None
     traits, required = [next(nodes) for _ in groups], models.search.required
     families = [Family(node, (), states=2).plus(*traits[:k]) for k, node in enumerate(traits)]
@@ -116,7 +118,7 @@ def _with_draws(models: Models, model: Model, rng: np.random.Generator) -> tuple
         assert isinstance(fit, ContinuousFit)
         if fit.factors is not None:
             traits += [family.node for family in district if family.node < 0]
-            means = fit.factors.weights @ models.scorer.regressions.rows[fit.factors.terms]
+            means = fit.factors.weights @ models.scorer.regressions.rows(fit.factors.terms)
             noise = rng.multivariate_normal(np.zeros(len(means)), fit.factors.doubt, sample.n_rows)
             draws += map(quantity_of, means + noise.T)
     return traits, replace(
