@@ -33,7 +33,7 @@ def cliques(joined: list[int], near: list[int]) -> list[Parents]:
                 while common and clique.bit_count() < LARGEST_CLIQUE:
                     v = max(members(common), key=lambda v: (joined[v] & clique).bit_count())
                     clique, common = clique | 1 << v, common & near[v]
-                found.append(clique)
+                found.append(clique if _is_dense(joined, clique) else as_set((a, b, c)))
     found.sort(key=int.bit_count, reverse=True)
     return [tuple(members(clique)) for clique in found if _is_dense(joined, clique)]
 
@@ -51,7 +51,8 @@ def common_causes(
     """The parents of a hidden variable, and those of each of its children.
 
     A clique also holds the hidden variable's parents, and its children's, so each member is left
-    out in turn. Those left out, and the parents that children share, are tried as its parents.
+    out in turn. Those left out, and the parents that children share, are tried as its parents,
+    with and without the children keeping the shared ones.
     """
     order = sorted(clique, key=around.model.ordering.ranks.__getitem__)
     whole = as_set(clique)
@@ -59,8 +60,10 @@ def common_causes(
     for children in (subset for subset in subsets if subset.bit_count() > 2):
         above, out = union(around.parents, children) & ~children, whole ^ children
         shared = as_set(v for v in members(above) if (near[v] & children).bit_count() > 1)
-        for parents in dict.fromkeys([out | shared, 0]):
-            among = (above | out) & ~parents
+        causes = out | shared
+        for parents, among in dict.fromkeys(
+            [(causes, above & ~causes), (causes, above & ~out), (0, above | out)]
+        ):
             yield (
                 tuple(members(parents)),
                 {
