@@ -10,6 +10,7 @@ from scipy.special import log_softmax
 
 from confoundry.models import gram
 from confoundry.models.families.logit import fit_logit
+from confoundry.models.structure import Family
 from confoundry.scores.regressions import Regressions
 from confoundry.scores.requests import requests_of
 from confoundry.scores.scorer import Scorer
@@ -161,3 +162,14 @@ def test_rows_in_which_a_variable_was_set_do_not_favour_a_direction_by_their_spr
     scorer = Scorer(replace(sample, intervened={0: was_set}))
     true, turned = (scorer.family(a, ()) + scorer.family(b, (a,)) for a, b in [(0, 1), (1, 0)])
     assert true > turned + 10
+
+
+@pytest.mark.parametrize("record", [np.round, lambda x: np.maximum(x, 0)], ids=["scale", "spike"])
+def test_common_values_give_a_confounder_no_gain(record):
+    """The grade's residual is often one value, less a little of what the cause leads to."""
+    cause, *noise = np.random.default_rng(0).normal(size=(3, 20_000))
+    middle = cause + 0.5 * noise[0]
+    grade = record(0.7 * noise[1] + 0.1 * middle)
+    scorer = Scorer(sample_of_numbers(cause, middle, grade))
+    district = (Family(-1, (), states=2), Family(0, (-1,)), Family(2, (-1, 1)))
+    assert scorer.district(district, -math.inf, np.arange(3.0), {}).gain < 0

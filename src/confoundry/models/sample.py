@@ -39,6 +39,11 @@ class Sample:
         return np.isin(np.arange(self.n_variables), list(self.quantities))
 
     @cached_property
+    def commonest(self) -> Floats:
+        """The share of a complete sample's rows that each variable's commonest value has."""
+        return np.array([np.bincount(levels).max() for levels in self.levels]) / self.n_rows
+
+    @cached_property
     def columns(self) -> Columns:
         """The labels of a complete sample, for counting. A quantity is a constant there."""
         codes = (

@@ -19,6 +19,7 @@ from confoundry.scores.regressions import Regressions
 
 # Of a curve in a standardised residual.
 _KNOTS = np.array([0.0, -1.0, 1.0, -2.0, 2.0])
+_RARE = 0.05
 _ROWS_AT_ONCE = 4096  # so that they stay in the processor's cache
 
 
@@ -107,23 +108,27 @@ def _signs(left: dict[int, Floats], children: list[int]) -> dict[int, Floats]:
 def _in_turn(
     order: tuple[Family, ...], signs: dict[int, dict[int, Floats]], regressions: Regressions
 ) -> float:
-    gain = 0.0
+    gain, curves = 0.0, True
     told: dict[int, Floats] = {}
     for family in order:
         if news := [told[parent] for parent in family.parents if parent in told]:
-            gain += _gain_from(np.array(news), family, regressions)
+            gain += _gain_from(np.array(news), family, regressions, curves)
+        # A curve could pick a common value out of its residual, and so read its parents.
+        curves = curves and regressions.sample.commonest[family.node] < _RARE
         for parent in family.parents:
             if parent < 0:
                 told[parent] = told.get(parent, 0) + signs[parent][family.node]
     return gain
 
 
-def _gain_from(news: Floats, family: Family, regressions: Regressions) -> float:
+def _gain_from(news: Floats, family: Family, regressions: Regressions, curves: bool) -> float:
     form = regressions.form(family.node, family.observed_parents)
     own = regressions.design(form.terms)[0]
     news = news / (news.std(axis=1, keepdims=True) + 1e-9)
     if form.logit is None:
-        return _gain_of_number(own, news, regressions.rows([form.target])[0], regressions.cost)
+        return _gain_of_number(
+            own, news, regressions.rows([form.target])[0], regressions.cost if curves else math.inf
+        )
     terms = np.concatenate([own, news])
     wider = (terms @ terms.T).astype(float) / terms.shape[1]
     start = np.pad(form.logit.slopes, ((0, 0), (0, len(news))))
@@ -145,7 +150,7 @@ def _gain_of_number(own: Rows, news: Rows, target: Rows, cost: float) -> float:
     along = np.linalg.cholesky(moments / len(target) + 1e-7 * np.eye(size))[-1]
     left = np.cumsum(along[::-1] ** 2)[::-1]
     gains = len(target) / 2 * np.log(left[len(own)] / left[len(own) + len(news) :])
-    return float((gains - cost * np.arange(len(gains))).max())
+    return float(max(gains[0], *(gains[1:] - cost * np.arange(1, len(gains)))))
 
 
 def _least_squares(terms: Rows, moments: Floats, target: Rows) -> Rows:
