@@ -137,6 +137,25 @@ def test_a_time_limit_that_one_pass_would_break_leaves_out_rows(monkeypatch):
     assert edges(result) == undirected(["AB", "BC"])
 
 
+RECORDS = {
+    "counts": lambda rng, mean: rng.poisson(np.exp(1 + 0.6 * np.clip(mean, -3, 3))),
+    "a spike at zero": lambda rng, mean: np.maximum(rng.normal(mean), 0) ** 1.5,
+    "a ceiling": lambda rng, mean: np.minimum(rng.normal(mean), 0.7),
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+@pytest.mark.parametrize("seed", range(2))
+def test_awkward_numbers_make_no_false_edges(record, seed):
+    world = {"P": "", "Q": "P", "R": "Q", "S": "", "T": "RS", "U": "T", "V": "Q"}
+    rng, values = np.random.default_rng([seed, 7]), {}
+    for v, parents in world.items():
+        causes = ((values[p] - values[p].mean()) / values[p].std() for p in parents)
+        values[v] = RECORDS[record](rng, 0.8 * sum(causes, np.zeros(8000)))
+    result = learn(pd.DataFrame(values))
+    assert (claims(result), edges(result)) == ([], undirected(arcs_of(world)))
+
+
 def table_of(kind, seed):
     frame, rng = linear(WORLD, 1500, seed), np.random.default_rng([seed, 1])
     if kind != "numeric":

@@ -18,6 +18,7 @@ _KNOTS = np.array([4, 2, 6, 1, 7, 3, 5]) / 8
 MAX_TERMS = 3 + len(_KNOTS)
 # In normal scores, the width of the pieces on which a density is taken to be smooth.
 _PIECE = 0.25
+_FEWEST_COUNT_VALUES, _COUNT_TIES, _COUNT_SKEW = 8, 0.02, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:
     if len(values) < 2:
         zero = np.zeros(1)
         return Quantity(zero, zero, zero, 0.0, zero[:0], (0.0, 0.0)), levels
-    below = np.cumsum(counts)
+    below, values = np.cumsum(counts), _steadied(values, counts)
     # Rounded, so that a change of units does not even move the last digits, which break ties.
     values = _standardised(values / np.abs(values).max(), counts).round(7)
     # Tied values share the mean of their scores.
@@ -98,6 +99,22 @@ def spline_terms(values: Rows, ends: tuple[float, float], knots: Floats) -> Floa
     terms[0] *= terms[0]
     terms[1:] *= terms[1:] * terms[1:]
     return terms
+
+
+def _steadied(values: Floats, counts: Ints) -> Floats:
+    """The spread of a count grows with its mean, but that of its square root does not.
+
+    A count goes in even steps from the first or second, often repeats, and has a long right tail.
+    """
+    if len(values) < _FEWEST_COUNT_VALUES or counts.max() < _COUNT_TIES * counts.sum():
+        return values
+    steps = values / max(np.diff(values).min(), np.abs(values).max() * 1e-9)
+    is_count = (
+        np.allclose(steps, np.round(steps), rtol=0, atol=1e-6)
+        and round(steps[0]) in (0, 1)
+        and _standardised(steps, counts) ** 3 @ counts > _COUNT_SKEW * counts.sum()
+    )
+    return np.sqrt(np.round(steps) + 3 / 8) if is_count else values
 
 
 def _standardised(values: Floats, counts: Ints) -> Floats:
