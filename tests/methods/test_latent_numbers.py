@@ -7,11 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from confoundry.data.constraints import Constraints
 from confoundry.data.encoding.cleaning import clean
 from confoundry.methods.latent import Latent
 from confoundry.methods.protocol import Task
+from confoundry.models.structure import Family
 from confoundry.scores import continuous
+from confoundry.scores.scorer import Scorer
 from confoundry.search import budget
+from confoundry.search.hidden.models import Model, Models
+from confoundry.search.order.search import OrderSearch
 from tests.methods.frames import (
     answer,
     arcs,
@@ -25,6 +30,7 @@ from tests.methods.frames import (
 )
 from tests.methods.random_knowledge import assert_obeys, random_knowledge
 from tests.methods.worlds import full_dag, random_world
+from tests.scores.numeric_samples import sample_of_numbers
 
 WORLD = {"l": "", "C": "", "D": "", "A": "Cl", "B": "Dl", "E": "B", "F": "", "G": "F", "H": "EG"}
 LOADINGS = np.array([0.8, 0.75, -0.7, 0.65, 0.6, -0.55, 0.5])
@@ -154,6 +160,22 @@ def test_awkward_numbers_make_no_false_edges(record, seed):
         values[v] = RECORDS[record](rng, 0.8 * sum(causes, np.zeros(8000)))
     result = learn(pd.DataFrame(values))
     assert (claims(result), edges(result)) == ([], undirected(arcs_of(world)))
+
+
+def test_an_arc_between_factors_makes_no_cycle():
+    """X causes the first factor and is caused by an item of the second, so that may not follow."""
+    world = {"m": "", "D": "m", "E": "m", "F": "m", "X": "D", "l": "X"} | dict.fromkeys("ABC", "l")
+    frame = linear(world, 2000)
+    d, e, f, x, a, b, c = range(7)
+    scorer = Scorer(sample_of_numbers(*frame.to_numpy().T))
+    orders = OrderSearch(scorer, Constraints.none(7), budget.Budget(), 0)
+    ordering, models = orders.run(), Models(orders)
+    families = [Family(-1, (x,), states=2), Family(-2, (), states=2)]
+    families += [Family(v, (-1,)) for v in (a, b, c)] + [Family(v, (-2,)) for v in (d, e, f)]
+    model = models.changed(Model({}, {}, ordering, ordering.total), families)
+    assert models.arcs(model)[d, x]
+    linked = models.changed(model, [families[1].plus(-1)])
+    assert not models.arcs(linked)[d, x]
 
 
 def table_of(kind, seed):

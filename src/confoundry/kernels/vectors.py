@@ -65,16 +65,6 @@ def add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, scale: Any
 
 
 @intrinsic
-def multiply(_: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
-    """`target[at + i] *= source[start + i]`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        _update(context, builder, signature, arguments, builder.fmul)
-
-    return types.void(target, types.int64, source, types.int64), generate
-
-
-@intrinsic
 def multiply_rows(_: Any, target: Any, at: Any, source: Any, start: Any, rows: Any) -> Any:
     """`target[at + i] = source[rows, start + i].prod()`. Returns the sum of those products."""
 

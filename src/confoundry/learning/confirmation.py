@@ -17,20 +17,26 @@ def confirm(
 ) -> tuple[bool | None, ...]:
     """For each hidden variable, whether both of two disjoint halves of the rows give it again.
 
-    None where the evidence is too weak to ask, or the time ran out.
+    One with many children can beat arcs on few rows and lose on more, so four fifths are then
+    learnt too. None where the evidence is too weak to ask, or the time ran out.
     """
     asked = [(hidden.evidence or 0) > STRONG_NATS for hidden in graph.hidden]
     if not any(asked):
         return ()
-    halves = np.array_split(np.random.default_rng(task.seed).permutation(task.table.n_rows), 2)
+    shuffled = np.random.default_rng(task.seed).permutation(task.table.n_rows)
+    samples = np.array_split(shuffled, 2)
+    if any(
+        is_asked and len(h.children) > 2 for h, is_asked in zip(graph.hidden, asked, strict=True)
+    ):
+        samples.append(shuffled[len(shuffled) // 10 : -len(shuffled) // 10])
 
-    def learn_half(half: int) -> CausalGraph | None:
-        reseeded = replace(task, seed=task.seed ^ (1 + half))
-        return refit(method, reseeded, np.sort(halves[half]), deadline)
+    def learn_sample(number: int) -> CausalGraph | None:
+        reseeded = replace(task, seed=task.seed ^ (1 + number))
+        return refit(method, reseeded, np.sort(samples[number]), deadline)
 
     with ThreadPoolExecutor(task.jobs) as pool:
-        graphs = list(filter(None, pool.map(learn_half, range(len(halves)))))
-    if len(graphs) < len(halves):
+        graphs = list(filter(None, pool.map(learn_sample, range(len(samples)))))
+    if len(graphs) < len(samples):
         return ()
     return tuple(
         all(comes_back(hidden, other) for other in graphs) if is_asked else None

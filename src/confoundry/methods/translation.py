@@ -54,9 +54,8 @@ def to_tables(structure: Structure, canonical: Canonical, table: Table) -> dict[
         for family, values in fit.tables():
             axes = (*family.parents, family.node)
             for axis, v in enumerate(axes):
-                if (
-                    v >= 0
-                ):  # a label that never occurs is impossible, and as a parent like the commonest
+                # A label that never occurs is impossible, and as a parent like the commonest.
+                if v >= 0:
                     places = np.zeros(sizes[v], int)
                     places[canonical.states[v]] = np.arange(len(canonical.states[v]))
                     values = values.take(places, axis)

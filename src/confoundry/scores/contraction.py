@@ -17,12 +17,7 @@ def gain_over_merging(fit: MixtureFit, node: int, neighbour: int | None) -> floa
 
     `neighbour` is a child of the hidden `node`, or None for all its parents.
     """
-    district, layout, mixture, reliabilities = (
-        fit.district,
-        fit.layout,
-        fit.mixture,
-        fit.reliabilities,
-    )
+    district, layout, mixture = fit.district, fit.layout, fit.mixture
     places = {family.node: place for place, family in enumerate(district)}
     hidden, into = places[node], None if neighbour is None else places[neighbour]
     weights = layout.weights
@@ -44,9 +39,8 @@ def gain_over_merging(fit: MixtureFit, node: int, neighbour: int | None) -> floa
     shape, form = shape_of(layout, into), layout.forms[into]
     counts = mixture.counts[layout.starts[into, 1] : layout.starts[into + 1, 1]]
     pooled = counts.reshape(shape[0], -1).sum(axis=0)
-    spared = price(form, shape, counts, reliabilities[into]) - price(
-        form, (1, *shape[1:]), pooled, reliabilities[into]
-    )
+    own_price = price(form, shape, counts, fit.reliabilities[into])
+    spared = own_price - price(form, (1, *shape[1:]), pooled, fit.reliabilities[into])
     return float(ratio - max(spared, 0))
 
 

@@ -15,26 +15,7 @@ from confoundry.search.structure import Problem, Structure
 def find_structure(
     problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool
 ) -> Structure:
-    def start(scorer: Scorer) -> HiddenSearch:
-        orders = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
-        ordering = orders.run()
-        if scorer.is_sparing:
-            ordering = orders.with_sparing_forms(ordering)
-        dag = Model({}, {}, ordering, ordering.total)
-        search = HiddenSearch(Models(orders), dag, min_evidence, many_children)
-        search.try_traits()
-        return search
-
-    search, misfit = start(scorer), 1.0
-    if not (search.model.fits or problem.budget.spent()):
-        misfit = dispersion(search.models.search, search.model.ordering)
-        n_arcs = int(search.models.arcs(search.model).sum())
-        # The prior expects an arc for each variable. Among far fewer, it would let chance ones in.
-        if misfit > 1 or 0 < n_arcs < problem.sample.n_variables / 2:
-            again = start(
-                scorer.for_dispersion(misfit) if misfit > 1 else scorer.for_few_arcs(n_arcs)
-            )
-            search, misfit = (search, 1.0) if problem.budget.cut_short else (again, misfit)
+    search, misfit = _calibrated(problem, scorer, min_evidence, many_children)
     model, models = search.run(), search.models
     nodes = sorted(model.children, key=lambda node: -search.evidence[node])
     close_calls = tuple(
@@ -56,6 +37,36 @@ def find_structure(
         uses_interventions=True,
         dispersion=misfit,
     )
+
+
+def _calibrated(
+    problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool
+) -> tuple[HiddenSearch, float]:
+    """The search at its first model, and the dispersion that its penalty allows for."""
+
+    def start(scorer: Scorer) -> HiddenSearch:
+        orders = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
+        ordering = orders.run()
+        if scorer.is_sparing:
+            ordering = orders.with_sparing_forms(ordering)
+        dag = Model({}, {}, ordering, ordering.total)
+        search = HiddenSearch(Models(orders), dag, min_evidence, many_children)
+        search.try_traits()
+        return search
+
+    first = start(scorer)
+    if first.model.fits or problem.budget.spent():
+        return first, 1.0
+    misfit = dispersion(first.models.search, first.model.ordering)
+    n_arcs = int(first.models.arcs(first.model).sum())
+    if misfit > 1:
+        second = start(scorer.for_dispersion(misfit))
+    elif 0 < n_arcs < problem.sample.n_variables / 2:
+        # The prior expects an arc for each variable. Among far fewer, it would let chance ones in.
+        second = start(scorer.for_few_arcs(n_arcs))
+    else:
+        second = first
+    return (first, 1.0) if problem.budget.cut_short else (second, misfit)
 
 
 def _hidden(search: HiddenSearch, node: int, nodes: list[int], min_evidence: float) -> Hidden:

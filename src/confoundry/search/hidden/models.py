@@ -160,6 +160,8 @@ class Models:
         focus = {v for node, parents in changed for v in (node, *parents) if v >= 0}.union(
             *turns, *banned
         )
+        # An arc between two hidden nodes names no observed one, yet may order some.
+        focus.update(b for a, b in arcs if model.ordering.ranks[a] > model.ordering.ranks[b])
         if not focus and not n_kicks:
             return model.ordering
         rules = Rules(self._precedes, search.free.banned.copy())

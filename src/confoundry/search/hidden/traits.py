@@ -43,11 +43,7 @@ def with_traits(models: Models, around: Neighbourhood, nodes: Iterator[int]) -> 
         families += [Family(v, ()).plus(node, *required[:, v].nonzero()[0].tolist()) for v in group]
     best = models.changed(around.model, families)
     for done in range(_MAX_ROUNDS):
-        if (
-            best is None
-            or not best.fits
-            or not (better := _relearnt(models, around.model, best, done))
-        ):
+        if best is None or not (better := _relearnt(models, around.model, best, done)):
             break
         gain, best = better.score - best.score, max(best, better, key=lambda model: model.score)
         if gain < CLOSE or best.score + (_MAX_ROUNDS - done) * gain < around.model.score:
@@ -106,6 +102,8 @@ def _relearnt(models: Models, dag: Model, model: Model, seed: int) -> Model | No
     ]
     counts = wider.arcs(ordering)[n:, :n].sum(axis=1)
     gone = [node for node, count in zip(traits, counts, strict=True) if count < 3]
+    if len(gone) == len(traits):
+        return None
     start = replace(dag, ordering=replace(dag.ordering, ranks=ordering.ranks[:n]))
     return models.changed(start, [family.less(*gone) for family in families])
 

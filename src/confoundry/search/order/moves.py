@@ -313,6 +313,11 @@ def _tuck(sets: ParentSets, rules: Rules, walk: _Walk, first: int, second: int) 
                 size = _enlist(walk, size, other, rank)
     if rank - floor < 1e-6:
         return
+    # Squeezed too far, two ranks would round to one, and the order that a rule gives be lost.
+    for a in group[: size if len(rules.precedes) else 0]:
+        for b in group[:size]:
+            if rules.precedes[a, b] and abs(ranks[b] - ranks[a]) * (rank - floor) < 1e-11 * span:
+                return
     for v in group[:size]:
         ranks[v] = floor + (rank - floor) * (0.1 + 0.8 * (ranks[v] - rank) / span)
     for v in group[:size]:
