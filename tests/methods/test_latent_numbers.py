@@ -11,12 +11,15 @@ from confoundry.data.constraints import Constraints
 from confoundry.data.encoding.cleaning import clean
 from confoundry.methods.latent import Latent
 from confoundry.methods.protocol import Task
+from confoundry.metrics.compare import compare
 from confoundry.models.structure import Family
 from confoundry.scores import continuous
 from confoundry.scores.scorer import Scorer
 from confoundry.search import budget
 from confoundry.search.hidden.models import Model, Models
 from confoundry.search.order.search import OrderSearch
+from confoundry.simulate.model import ModelSpec, build_model
+from confoundry.simulate.sampling import sample
 from tests.methods.frames import (
     answer,
     arcs,
@@ -176,6 +179,15 @@ def test_an_arc_between_factors_makes_no_cycle():
     assert models.arcs(model)[d, x]
     linked = models.changed(model, [families[1].plus(-1)])
     assert not models.arcs(linked)[d, x]
+
+
+@few_seeds
+def test_noise_that_is_not_normal_is_not_bent_into_edges(seed):
+    model = build_model(ModelSpec("child", columns="tangled", latents=0, seed=100 + seed))
+    counts = compare(model.truth, Latent().fit(Task(sample(model, 3000))).graph)
+    assert counts["adjacency_claimed"] - counts["adjacency_correct"] <= 2
+    assert counts["adjacency_found"] >= counts["adjacency_true"] - 2
+    assert not counts["false_hidden"]
 
 
 def table_of(kind, seed):

@@ -37,7 +37,7 @@ _ERRORS_NOTE = (
     "The graph is that of the true values behind them."
 )
 _DISPERSION_NOTE = (
-    "The numbers have many small dependences that no sparse graph explains. An edge therefore had "
+    "The numbers have small dependences that no sparse graph explains. An edge therefore had "
     "to gain {factor:.1f} times as much as usual, and the weakest are left out."
 )
 

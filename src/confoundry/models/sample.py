@@ -58,6 +58,9 @@ class Sample:
             return self.quantities[v].terms(levels, count)
         return (levels == np.arange(self.n_levels[v] - 1)[:, None]).astype(float)
 
+    def as_lines(self) -> "Sample":
+        return replace(self, quantities={v: one.as_line() for v, one in self.quantities.items()})
+
     def take(self, rows: Ints) -> "Sample":
         intervened = {v: marked[rows] for v, marked in self.intervened.items()}
         return replace(self, levels=np.take(self.levels, rows, axis=1), intervened=intervened)

@@ -36,6 +36,7 @@ class Quantity:
     skew: float
     knots: Floats
     ends: tuple[float, float]
+    is_line: bool = False
 
     @property
     def n_lines(self) -> int:
@@ -53,12 +54,14 @@ class Quantity:
         return terms
 
     def as_line(self) -> "Quantity":
-        """Without its scores and its knots."""
-        return replace(self, skew=0.0, knots=self.knots[:0])
+        """Only one term: the scores if they pay, and otherwise the values."""
+        return replace(
+            self, values=self.scores if self.skew else self.values, skew=0.0, is_line=True
+        )
 
     @property
     def n_terms(self) -> int:
-        return min(self.n_lines + 1 + len(self.knots), len(self.values) - 1)
+        return 1 if self.is_line else min(self.n_lines + 1 + len(self.knots), len(self.values) - 1)
 
 
 def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:

@@ -108,7 +108,7 @@ def _signs(left: dict[int, Floats], children: list[int]) -> dict[int, Floats]:
 def _in_turn(
     order: tuple[Family, ...], signs: dict[int, dict[int, Floats]], regressions: Regressions
 ) -> float:
-    gain, curves = 0.0, True
+    gain, curves = 0.0, not any(one.is_line for one in regressions.sample.quantities.values())
     told: dict[int, Floats] = {}
     for family in order:
         if news := [told[parent] for parent in family.parents if parent in told]:

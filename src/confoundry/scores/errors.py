@@ -16,6 +16,7 @@ from confoundry.scores.labels import LabelScorer
 from confoundry.scores.requests import requests_of
 
 _MOST_CELLS = 10_000
+_PAIRS = 3
 _SIGNIFICANT = 9.0  # a chi-square, less its degrees of freedom
 # Cells that are wrong more often than this are loose signs of a hidden variable.
 _HIGHEST_RATE = 0.15
@@ -59,18 +60,21 @@ def suspect_chains(seen: Sample, filled: Sample) -> dict[tuple[int, int], float]
     told += told.T
     noisy, n_clean = {}, 0
     for b, ends in enumerate(_strongest_tree(told)):
-        pair = max(combinations(ends, 2), key=told.__getitem__, default=ends)
-        variables = [labels[v] for v in (b, *pair)]
-        if seen.n_levels[variables].prod() > _MOST_CELLS:
-            continue
-        counts = _counts(seen, variables)
-        # Three effects of one hidden cause tell of each other all alike, and are no chain.
-        is_chain = len(pair) == 2 and told[pair[0], pair[1]] < 0.8 * told[b, pair].min()
-        chain = _chain(counts) if is_chain else None
-        if _is_foretold(counts) or (chain and chain.rules_out_errors):
-            n_clean += 1
-        elif chain and chain.shows_errors:
-            noisy[variables[1], variables[2]] = chain.rate
+        pairs = sorted(combinations(ends, 2), key=told.__getitem__, reverse=True)[:_PAIRS]
+        for place, pair in enumerate([list(pair) for pair in pairs] or [ends]):
+            variables = [labels[v] for v in (b, *pair)]
+            if seen.n_levels[variables].prod() > _MOST_CELLS:
+                continue
+            counts = _counts(seen, variables)
+            # Three effects of one hidden cause tell of each other all alike, and are no chain.
+            is_chain = len(pair) == 2 and told[pair[0], pair[1]] < 0.8 * told[b, pair].min()
+            chain = _chain(counts) if is_chain else None
+            if _is_foretold(counts) or (chain and chain.rules_out_errors):
+                n_clean += place == 0
+                break
+            if chain and chain.shows_errors:
+                noisy[variables[1], variables[2]] = chain.rate
+                break
     return noisy if len(noisy) > max(n_clean / 2, 1) else {}
 
 
