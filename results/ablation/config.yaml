@@ -10,6 +10,16 @@ latents:
 states:
 - 2
 - 3
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 1000
 - 5000
@@ -19,6 +29,8 @@ repeats: 5
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - latent_no_weak_arcs
@@ -48,12 +60,17 @@ method:
   dag_hill:
     base: dag
     search: hill
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/ablation
-reuse: []
+out: null
+reuse:
+- outputs/standard
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -8,6 +8,16 @@ latents:
 - 3
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 1000
 - 5000
@@ -17,12 +27,18 @@ repeats: 2
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
 - fci
 - miic
 method: {}
+metrics: {}
+effects: 0
+parts: {}
+part: null
 jobs: -1
 timeout: 300
 memory: 4096

@@ -9,6 +9,16 @@ latents:
 - 3
 states:
 - 4
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 5000
 - 20000
@@ -16,11 +26,11 @@ repeats: 3
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
-- dag
-- fci
 - miic
 method:
   fci:
@@ -32,12 +42,16 @@ method:
     correction:
     - nml
     - mdl
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/four_states
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -8,6 +8,16 @@ latents:
 - 2
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 5000
 - 20000
@@ -15,11 +25,11 @@ repeats: 10
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
-- dag
-- fci
 - miic
 method:
   fci:
@@ -31,12 +41,16 @@ method:
     correction:
     - nml
     - mdl
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/hide
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -6,6 +6,16 @@ latents:
 - 2
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 5000
 - 20000
@@ -13,6 +23,8 @@ repeats: 10
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - miic
@@ -25,13 +37,16 @@ method:
   miic:
     correction:
     - nml
-    - mdl
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 60
 memory: 4096
-out: outputs/hide_hepar2
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -9,17 +9,27 @@ latents:
 - 3
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 10000
 repeats: 2
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
-- dag
-- fci
 - miic
 method:
   fci:
@@ -30,13 +40,16 @@ method:
   miic:
     correction:
     - nml
-    - mdl
-jobs: -1
-timeout: 60
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
+timeout: 10
 memory: 4096
-out: outputs/large
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -8,6 +8,16 @@ latents:
 - 0
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 1000
 - 5000
@@ -17,6 +27,8 @@ repeats: 10
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
@@ -24,12 +36,16 @@ methods:
 - fci
 - miic
 method: {}
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/null_model
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -12,6 +12,16 @@ states:
 - 2
 - 3
 - 4
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 1000
 - 5000
@@ -21,6 +31,8 @@ repeats: 3
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - triangle
 - triangle_paper
@@ -32,12 +44,16 @@ method:
     base: triangle
     both_sides: false
     restore_arcs: false
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/paper
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

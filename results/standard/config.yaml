@@ -10,6 +10,16 @@ latents:
 states:
 - 2
 - 3
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 1000
 - 5000
@@ -19,6 +29,8 @@ repeats: 5
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
@@ -35,12 +47,16 @@ method:
     correction:
     - nml
     - mdl
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/standard
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -8,12 +8,24 @@ latents:
 - 2
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 100000
 repeats: 5
 seed: 0
 restricted: true
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - triangle
 - triangle_paper
@@ -23,12 +35,16 @@ method:
     base: triangle
     both_sides: false
     restore_arcs: false
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/triangle_large
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local

@@ -9,6 +9,16 @@ latents:
 - 3
 states:
 - 2
+placements:
+- apart
+columns:
+- labels
+errors:
+- 0
+blanks:
+- 0
+copies:
+- 1
 rows:
 - 5000
 - 20000
@@ -16,6 +26,8 @@ repeats: 5
 seed: 0
 restricted: false
 simulation: {}
+skip_impossible: false
+datasets: []
 methods:
 - latent
 - triangle
@@ -32,12 +44,16 @@ method:
     correction:
     - nml
     - mdl
-jobs: -1
+metrics: {}
+effects: 0
+parts: {}
+part: null
+jobs: 1
 timeout: 300
 memory: 4096
-out: outputs/unrestricted
+out: null
 reuse: []
 retry: true
-report: true
+report: false
 backend:
   name: local
