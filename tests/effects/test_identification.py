@@ -8,13 +8,13 @@ import pytest
 from pgmpy.base import DAG
 
 from confoundry.effects.adjustment import BackDoor
-from confoundry.effects.diagram import Diagram, as_set
+from confoundry.effects.diagram import Diagram
 from confoundry.effects.formula import by_formula
 from confoundry.effects.identification import front_door, identify
 from confoundry.effects.paths import biasing_arcs, causal_arcs
 from confoundry.effects.question import Question
 from confoundry.effects.sensitivity import is_visible
-from confoundry.graphs.bitsets import members
+from confoundry.graphs.bitsets import as_set, members
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden
 from confoundry.graphs.dag import parent_sets

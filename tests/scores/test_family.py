@@ -6,15 +6,10 @@ import pyagrum
 import pytest
 
 from confoundry.scores import family
-from confoundry.scores.family import (
-    SCORES,
-    dirichlet_score,
-    make_score,
-    score_extensions,
-    score_family,
-)
+from confoundry.scores.family import SCORES, dirichlet_score, make_score, score_extensions
 from tests.scores import naive
 from tests.scores.naive import ints, random_columns
+from tests.scores.single_family import score_family
 
 SHAPES = {
     "small": ([2, 3, 4, 2, 3], 333),

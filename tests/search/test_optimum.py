@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from confoundry.methods.dag import Dag
-from confoundry.scores.family import SCORES, make_score, score_family
+from confoundry.scores.family import SCORES, make_score
 from tests.methods.worlds import closure, problem_of, random_world
 from tests.scores.naive import ints
+from tests.scores.single_family import score_family
 
 
 def scorer(columns, name):

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from confoundry.graphs.bitsets import members
-from confoundry.scores.family import make_score, score_family
+from confoundry.scores.family import make_score
 from confoundry.scores.labels import LabelScorer
 from confoundry.search.order import parent_sets
 from tests.scores.naive import ints, random_columns
+from tests.scores.single_family import score_family
 
 
 def entries(sets):

@@ -7,12 +7,12 @@ from functools import cached_property
 from confoundry.data.constraints import Constraints
 from confoundry.data.table import Table
 from confoundry.effects.answer import Answer, Answerer
-from confoundry.effects.diagram import as_set
 from confoundry.effects.doubly_robust import adjusted
 from confoundry.effects.question import Estimate, Question, TooLittleData
 from confoundry.effects.rows import among, left_alone
 from confoundry.effects.structures import NEAR, structures
 from confoundry.effects.terms import seen
+from confoundry.graphs.bitsets import as_set
 from confoundry.graphs.causal import CausalGraph
 
 MOST = 0.667  # of the weight of all the answers: better than two to one

@@ -7,11 +7,10 @@ import numpy as np
 from confoundry.data.constraints import Constraints
 from confoundry.data.table import Table
 from confoundry.effects.adjustment import BackDoor
-from confoundry.effects.diagram import as_set
 from confoundry.effects.question import Question
 from confoundry.effects.residuals import related
 from confoundry.effects.terms import seen
-from confoundry.graphs.bitsets import members
+from confoundry.graphs.bitsets import as_set, members
 
 MAX_EARLIER, _ROWS_PER_COVARIATE = 40, 15
 _MAX_SUSPECTED, _LEVEL = 5, 0.01

@@ -1,6 +1,6 @@
 """A causal diagram: arcs between observed variables, and links for their hidden common causes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +9,6 @@ from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.cpdag import cpdag_of
 from confoundry.graphs.dag import parent_sets, topological_order
 from confoundry.graphs.extension import nearest_dag
-
-
-def as_set(nodes: Iterable[int]) -> int:
-    return sum(1 << node for node in set(nodes))
 
 
 def one_dag(graph: CausalGraph) -> list[int]:

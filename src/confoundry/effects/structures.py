@@ -9,8 +9,8 @@ import numpy as np
 
 from confoundry.data.constraints import Constraints
 from confoundry.effects.class_size import class_size
-from confoundry.effects.diagram import as_set, one_dag
-from confoundry.graphs.bitsets import members, reach, rows_as_sets, transpose, union
+from confoundry.effects.diagram import one_dag
+from confoundry.graphs.bitsets import as_set, members, reach, rows_as_sets, transpose, union
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.cpdag import cpdag_of
 from confoundry.graphs.exports.edges import MODERATE_NATS, STRONG_NATS, close_calls

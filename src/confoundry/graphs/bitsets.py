@@ -1,9 +1,16 @@
 """Sets of nodes as Python integers, so that set algebra is one operation at any graph size."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def as_set(nodes: Iterable[int]) -> int:
+    result = 0
+    for node in nodes:
+        result |= 1 << node
+    return result
 
 
 def members(nodes: int) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 
-from confoundry.graphs.bitsets import members, reach, transpose, union
+from confoundry.graphs.bitsets import as_set, members, reach, transpose, union
 from confoundry.graphs.causal import Hidden, Pair
 
 
@@ -50,7 +50,7 @@ def d_separated(parents: Sequence[int], a: int, b: int, given: Iterable[int] = (
     >>> d_separated(collider, 0, 1), d_separated(collider, 0, 1, given=[2])
     (True, False)
     """
-    blocked = sum(1 << node for node in set(given))
+    blocked = as_set(given)
     moral = [0] * len(parents)
     for node in members(reach(parents, 1 << a | 1 << b | blocked)):
         family = parents[node] | 1 << node

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from confoundry.graphs.bitsets import members, reach
+from confoundry.graphs.bitsets import as_set, members, reach
 
 Array: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.int16]
@@ -50,7 +50,7 @@ def moral_graph(families: Sequence[Family]) -> list[int]:
     """For each node, the set of those with which it shares a family."""
     neighbours = [0] * len(families)
     for family in families:
-        nodes = sum(1 << node for node in family)
+        nodes = as_set(family)
         for node in family:
             neighbours[node] |= nodes
     return neighbours

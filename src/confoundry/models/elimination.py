@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confoundry.graphs.bitsets import members
+from confoundry.graphs.bitsets import as_set, members
 from confoundry.models.cells import Array, Codes, Family, cells, safe_log
 
 MAX_CELLS = 20_000  # of all cliques together, for one row
@@ -31,7 +31,7 @@ class Elimination:
 
     def __init__(self, families: Sequence[Family], states: Sequence[int], unknown: int) -> None:
         self.states = states
-        scopes = {v: unknown & sum(1 << n for n in family) for v, family in enumerate(families)}
+        scopes = {v: unknown & as_set(family) for v, family in enumerate(families)}
         self._scopes = {node: scope for node, scope in scopes.items() if scope}
         self.families = {node: families[node] for node in self._scopes}
         involved = {node for family in self.families.values() for node in family}

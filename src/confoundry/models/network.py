@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from confoundry.graphs.bitsets import as_set
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -31,7 +33,7 @@ class Network:
     @property
     def parent_sets(self) -> list[int]:
         """The DAG in the form that `confoundry.graphs.dag` works on."""
-        return [sum(1 << parent for parent in nodes) for nodes in self.parents]
+        return [as_set(nodes) for nodes in self.parents]
 
     def reordered(self, order: Sequence[int]) -> "Network":
         """The same network, with `order[v]` as its node v."""

@@ -8,6 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from confoundry.graphs.bitsets import as_set
+
 Values: TypeAlias = NDArray[np.floating]
 
 STRAIGHT = "straight"
@@ -87,7 +89,7 @@ class NumericNetwork:
     @property
     def parent_sets(self) -> list[int]:
         """The DAG in the form that `confoundry.graphs.dag` works on."""
-        return [sum(1 << parent for parent in nodes) for nodes in self.parents]
+        return [as_set(nodes) for nodes in self.parents]
 
     def reordered(self, order: Sequence[int]) -> "NumericNetwork":
         """The same network, with `order[v]` as its node v."""

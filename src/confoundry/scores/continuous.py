@@ -123,7 +123,7 @@ def _in_turn(
 
 def _gain_from(news: Floats, family: Family, regressions: Regressions, curves: bool) -> float:
     form = regressions.form(family.node, family.observed_parents)
-    own = regressions.design(form.terms)[0]
+    own = regressions.rows([-1, *form.terms])
     news = news / (news.std(axis=1, keepdims=True) + 1e-9)
     if form.logit is None:
         return _gain_of_number(

@@ -220,11 +220,6 @@ def _add_group(
     _add(sums, (s0, s1, s2, s3), sign)
 
 
-def score_family(columns: Columns, score: Score, child: int, parents: Ints) -> float:
-    constant = np.array([columns.n_variables])
-    return float(score_extensions(columns, score, child, parents, constant)[0])
-
-
 @kernel
 def dirichlet_score(counts: Floats) -> float:
     """The `dirichlet` score of one table whose counts may be expected ones, so not whole."""

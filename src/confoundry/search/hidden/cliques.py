@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from confoundry.graphs.bitsets import members, union
-from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents, as_set
+from confoundry.graphs.bitsets import as_set, members, union
+from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
 
 LARGEST_CLIQUE = 8
 

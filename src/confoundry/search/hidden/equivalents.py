@@ -10,13 +10,14 @@ class Equivalents:
     """`reversible[v]` holds the parents of v whose arcs some such DAG has the other way."""
 
     def __init__(self, models: Models, model: Model) -> None:
-        self._ranks, parents = model.ordering.ranks, rows_as_sets(models.arcs(model).T)
+        self._ranks, incoming = model.ordering.ranks, models.arcs(model).T
+        parents = rows_as_sets(incoming)
         n_observed = len(parents)
         for children in model.children.values():
             for child in children:
                 parents[child] |= 1 << len(parents)
             parents.append(0)
-        known = rows_as_sets(models.arcs(model).T & ~models.search.allowed)
+        known = rows_as_sets(incoming & ~models.search.allowed)
         circles = compelled(parents, known + [0] * len(model.children)).circles
         self.reversible = [
             0 if v in model.families else parents[v] & circles[v] for v in range(n_observed)

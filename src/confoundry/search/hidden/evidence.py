@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from confoundry.graphs.bitsets import reach, rows_as_sets
+from confoundry.graphs.bitsets import as_set, reach, rows_as_sets
 from confoundry.graphs.causal import Margins, Pair
 from confoundry.scores.contraction import gain_over_merging
 from confoundry.scores.mixtures import MixtureFit
 from confoundry.search.hidden.equivalents import Equivalents
 from confoundry.search.hidden.models import Model, Models
-from confoundry.search.hidden.neighbourhood import as_set
 
 _RIVAL_KICKS = 4
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from confoundry.graphs.bitsets import members, union
+from confoundry.graphs.bitsets import as_set, members, union
 from confoundry.graphs.causal import Pair
 from confoundry.kernels.vectors import LANES
 from confoundry.models.families.tables import FORMS, SHIFT
 from confoundry.models.structure import Family
 from confoundry.search.hidden.models import CLOSE, TIE, Model, Models
-from confoundry.search.hidden.neighbourhood import Neighbourhood, as_set
+from confoundry.search.hidden.neighbourhood import Neighbourhood
 
 MAX_STATES = LANES
 _MAX_SWEEPS = 4

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from confoundry.graphs.bitsets import members, rows_as_sets, transpose
+from confoundry.graphs.bitsets import as_set, members, rows_as_sets, transpose
 from confoundry.graphs.causal import Pair
 from confoundry.graphs.dag import ancestor_sets
 from confoundry.kernels.arrays import Floats
@@ -82,13 +82,6 @@ class Neighbourhood:
                 others[j] for j in strongest if gains[j] > self.search.scorer.arc_cost
             )
         return [0 if self.spouses[v] else known[v, parents] for v, parents in families]
-
-
-def as_set(variables: Iterable[int]) -> int:
-    nodes = 0
-    for v in variables:
-        nodes |= 1 << v
-    return nodes
 
 
 def _both_ways(sets: list[int]) -> list[int]:

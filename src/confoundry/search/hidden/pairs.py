@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from confoundry.graphs.bitsets import members, union
+from confoundry.graphs.bitsets import as_set, members, union
 from confoundry.graphs.causal import Pair
 from confoundry.kernels.arrays import Floats
 from confoundry.search.hidden.models import TIE
-from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents, as_set
+from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
 
 # Among numbers the measures here miss what a curve shows, and a fit is cheap.
 _SLACK_AMONG_NUMBERS = 12.0

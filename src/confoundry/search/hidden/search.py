@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from itertools import count
 
-from confoundry.graphs.bitsets import members
+from confoundry.graphs.bitsets import as_set, members
 from confoundry.graphs.causal import Pair
 from confoundry.models.families.tables import FULL
 from confoundry.models.structure import Family
@@ -18,7 +18,7 @@ from confoundry.search.hidden.equivalents import Equivalents
 from confoundry.search.hidden.evidence import best_without, gain_beyond_form
 from confoundry.search.hidden.models import CLOSE, TIE, Model, Models
 from confoundry.search.hidden.moves import Climb
-from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents, as_set
+from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
 from confoundry.search.hidden.pairs import candidate_pairs
 
 # A triangle is climbed from only if it starts at most this many nats behind.

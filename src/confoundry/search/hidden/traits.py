@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from confoundry.data.constraints import Constraints
-from confoundry.graphs.bitsets import members, union
+from confoundry.graphs.bitsets import as_set, members, union
 from confoundry.kernels.arrays import Levels
 from confoundry.models.factors import Equation, fit_factors
 from confoundry.models.gram import Gram
@@ -21,7 +21,7 @@ from confoundry.models.terms import Quantity, quantity_of
 from confoundry.scores.continuous import ContinuousFit
 from confoundry.search.hidden.cliques import LARGEST_CLIQUE
 from confoundry.search.hidden.models import CLOSE, Model, Models
-from confoundry.search.hidden.neighbourhood import Neighbourhood, as_set
+from confoundry.search.hidden.neighbourhood import Neighbourhood
 from confoundry.search.order.search import OrderSearch
 
 # A group has at least this many times the arcs of a tree, and one factor explains this share of
