@@ -6,7 +6,7 @@ from confoundry.kernels.arrays import Codes, Ints
 from confoundry.kernels.bits import scramble
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.jit import inner, kernel
-from confoundry.kernels.vectors import LANES, add_popcounts
+from confoundry.kernels.vectors import LANES, add_popcounts, load, padded
 
 MAX_DENSE_COUNTS = 1 << 21
 
@@ -23,7 +23,7 @@ def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:
         n_cells *= columns.n_states[variable]
     for extra in extras:
         n_lanes += columns.n_states[extra]
-    width = -(-n_lanes // LANES) * LANES
+    width = padded(n_lanes)
     states = np.zeros(n_lanes, np.int64)
     lane = 0
     for extra in extras:
@@ -66,7 +66,7 @@ def _count_words(
         for part in range(start, stop, 2):
             rows, cell = parts[index(part)], parts[index(part + 1)] * width
             for lane in range(0, width, LANES):
-                add_popcounts(counts, cell + lane, words, lane, rows)
+                add_popcounts(counts, 0, cell + lane, load(words, 0, lane), rows)
 
 
 @kernel

@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger("confoundry")
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_DECORATORS = (b"kernel", b"inner", b"reordering", b"intrinsic")
+_DECORATORS = (b"kernel", b"inner", b"macro", b"inlined", b"reordering", b"intrinsic")
 
 
 def _source_digest() -> str:
@@ -70,9 +70,21 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """Compile a function into the kernels that call it. It may not allocate, so it can skip
-    reference counting, which would cost more than its work."""
+    """Compile a function into the kernels that call it. It may not allocate or return an array, so
+    it can skip reference counting, which would cost more than its work."""
     return cast(Function, extending.register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """As `inner`, for a function that is fast only if it becomes part of its caller's loop."""
+    options = _OPTIONS | {"forceinline": True}
+    return cast(Function, extending.register_jitable(_nrt=False, **options)(function))
+
+
+def macro(function: Function) -> Function:
+    """For a function that returns views of arrays. Its body is pasted into its callers, since only
+    some of them count references."""
+    return cast(Function, extending.register_jitable(inline="always", _nrt=True, **_OPTIONS)(function))
 
 
 def reordering(function: Function) -> Function:
@@ -81,9 +93,9 @@ def reordering(function: Function) -> Function:
     return cast(Function, extending.register_jitable(_nrt=False, **options)(function))
 
 
-def intrinsic(generator: Callable[..., Any]) -> Callable[..., int]:
+def intrinsic(generator: Callable[..., Any]) -> Callable[..., Any]:
     """Define an operation in LLVM. Callers leave out the generator's first argument."""
-    return cast(Callable[..., int], extending.intrinsic(generator))
+    return cast(Callable[..., Any], extending.intrinsic(generator))
 
 
 class CompileNotice(event.Listener):

@@ -1,93 +1,231 @@
-"""Operations on `LANES` neighbouring array elements at once.
+"""Vectors of 64 bytes as values in compiled code: `LANES` doubles, or twice as many singles.
 
 The loops that they replace are too short for the auto-vectoriser. LLVM lowers them to whatever
-vectors the processor has. Positions count elements from the start of a contiguous array.
+vectors the processor has. They take + - * / with each other and with plain numbers.
 """
 
-from typing import Any
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 
-from confoundry.kernels.jit import intrinsic
+from confoundry.kernels.arrays import Floats
+from confoundry.kernels.jit import inlined, inner, intrinsic
 
 LANES = 8
+Vector: TypeAlias = Any
+
+_INDEX = ir.IntType(32)
+_FRACTION_BITS, _BIAS = {32: 23, 64: 52}, {32: 127, 64: 1023}
 
 
-def _update(context: Any, builder: Any, signature: Any, arguments: Any, combine: Any) -> None:
-    """Store `combine(target lanes, source lanes)`; the arguments begin target, at, source, at."""
-    vector = ir.VectorType(context.get_value_type(signature.args[0].dtype), LANES)
-    addresses = []
-    for position in (0, 2):
-        array = context.make_array(signature.args[position])(context, builder, arguments[position])
-        element = builder.gep(array.data, [arguments[position + 1]])
-        addresses.append(builder.bitcast(element, vector.as_pointer()))
-    result = combine(*(builder.load(address, align=8) for address in addresses))
-    builder.store(result, addresses[0], align=8)
+class _VectorType(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype, self.count = dtype, 64 * LANES // dtype.bitwidth
+        super().__init__(f"Vector({dtype})")
 
 
-def _broadcast(builder: Any, value: Any) -> Any:
-    lanes = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
-    for lane in range(LANES):
-        lanes = builder.insert_element(lanes, value, ir.Constant(ir.IntType(32), lane))
-    return lanes
+@extending.register_model(_VectorType)
+class _VectorModel(extending.models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _VectorType) -> None:
+        element = manager.lookup(kind.dtype).get_value_type()
+        super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-@intrinsic
-def add_popcounts(_: Any, target: Any, at: Any, source: Any, start: Any, mask: Any) -> Any:
-    """`target[at + i] += popcount(source[start + i] & mask)`."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def combine(totals: Any, words: Any) -> Any:
-            popcount = cgutils.get_or_insert_function(
-                builder.module, ir.FunctionType(words.type, [words.type]), f"llvm.ctpop.v{LANES}i64"
-            )
-            shared = builder.and_(words, _broadcast(builder, arguments[4]))
-            return builder.add(totals, builder.call(popcount, [shared]))
-
-        _update(context, builder, signature, arguments, combine)
-
-    return types.void(target, types.int64, source, types.int64, types.int64), generate
+def _as_vector(context: Any, builder: Any, value: Any, source: Any, kind: _VectorType) -> Any:
+    if source == kind:
+        return value
+    empty = ir.Constant(context.get_value_type(kind), ir.Undefined)
+    first = builder.insert_element(
+        empty, context.cast(builder, value, source, kind.dtype), _INDEX(0)
+    )
+    return builder.shuffle_vector(first, empty, ir.VectorType(_INDEX, kind.count)(0))
 
 
-@intrinsic
-def add_scaled(_: Any, target: Any, at: Any, source: Any, start: Any, scale: Any) -> Any:
-    """`target[at + i] += source[start + i] * scale`."""
+def _define(symbols: tuple[Any, ...], combine: Callable[[Any, Any, Any], Any]) -> None:
+    """An operation lane by lane, in which a plain number stands for itself in every lane."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        def combine(totals: Any, values: Any) -> Any:
-            return builder.fadd(totals, builder.fmul(values, _broadcast(builder, arguments[4])))
-
-        _update(context, builder, signature, arguments, combine)
-
-    return types.void(target, types.int64, source, types.int64, types.float64), generate
-
-
-@intrinsic
-def multiply_rows(_: Any, target: Any, at: Any, source: Any, start: Any, rows: Any) -> Any:
-    """`target[at + i] = source[rows, start + i].prod()`. Returns the sum of those products."""
+    def result_type(a: Any, b: Any) -> Any:
+        return next((kind for kind in (a, b) if isinstance(kind, _VectorType)), None)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        out, matrix, picks = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 2, 4)
-        )
-        vector, width = (
-            ir.VectorType(ir.DoubleType(), LANES),
-            builder.extract_value(matrix.shape, 1),
-        )
-        product = cgutils.alloca_once_value(builder, ir.Constant(vector, [1.0] * LANES))
-        with cgutils.for_range(builder, picks.nitems) as loop:
-            row = builder.load(builder.gep(picks.data, [loop.index]))
-            first = builder.gep(matrix.data, [builder.add(builder.mul(row, width), arguments[3])])
-            factor = builder.load(builder.bitcast(first, vector.as_pointer()), align=8)
-            builder.store(builder.fmul(builder.load(product), factor), product)
-        result, place = builder.load(product), builder.gep(out.data, [arguments[1]])
-        builder.store(result, builder.bitcast(place, vector.as_pointer()), align=8)
-        parts = [builder.extract_element(result, ir.IntType(32)(i)) for i in range(LANES)]
-        while len(parts) > 1:
-            half = len(parts) // 2
-            parts = list(map(builder.fadd, parts[:half], parts[half:]))
-        return parts[0]
+        given, kind = zip(arguments, signature.args, strict=True), signature.return_type
+        return combine(builder, *(_as_vector(context, builder, *one, kind) for one in given))
 
-    return types.float64(target, types.int64, source, types.int64, rows), generate
+    for symbol in symbols:
+        extending.type_callable(symbol)(lambda _: result_type)
+        for pair in (_VectorType,) * 2, (_VectorType, types.Number), (types.Number, _VectorType):
+            extending.lower_builtin(symbol, *pair)(generate)
+
+
+def larger(a: Vector, b: Vector) -> Vector:
+    """Lane by lane. It exists only in compiled code."""
+
+
+def is_equal(a: Vector, b: Vector) -> Vector:
+    """1 or 0 in each lane. It exists only in compiled code."""
+
+
+_FUSED = ("contract",)
+_define((operator.add, operator.iadd), lambda code, a, b: code.fadd(a, b, flags=_FUSED))
+_define((operator.sub, operator.isub), lambda code, a, b: code.fsub(a, b, flags=_FUSED))
+_define((operator.mul, operator.imul), lambda code, a, b: code.fmul(a, b, flags=_FUSED))
+_define((operator.truediv, operator.itruediv), lambda code, a, b: code.fdiv(a, b))
+_define((larger,), lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
+_define((is_equal,), lambda code, a, b: code.uitofp(code.fcmp_ordered("==", a, b), a.type))
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """The arguments begin with a contiguous array, a row and a column. A flat one has row 0."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    length = builder.extract_value(array.shape, signature.args[0].ndim - 1)
+    place = builder.add(builder.mul(arguments[1], length), arguments[2])
+    vector = context.get_value_type(_VectorType(signature.args[0].dtype))
+    return builder.bitcast(builder.gep(array.data, [place]), vector.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, row: Any, column: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _VectorType(array.dtype)(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def store(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = _as_vector(context, builder, arguments[3], value, _VectorType(array.dtype))
+        builder.store(vector, _address(context, builder, signature, arguments), align=4)
+
+    return types.void(array, types.int64, types.int64, value), generate
+
+
+@intrinsic
+def add_to(_: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        result = builder.fadd(builder.load(address, align=4), arguments[3], flags=_FUSED)
+        builder.store(result, address, align=4)
+
+    return types.void(array, types.int64, types.int64, value), generate
+
+
+@intrinsic
+def add_popcounts(_: Any, array: Any, row: Any, column: Any, words: Any, mask: Any) -> Any:
+    """Add the number of bits that each of the words shares with the mask."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, signature, arguments)
+        shared = builder.and_(arguments[3], _as_vector(context, builder, arguments[4], mask, words))
+        counts = _call(builder, f"llvm.ctpop.v{LANES}i64", shared)
+        builder.store(builder.add(builder.load(address, align=4), counts), address, align=4)
+
+    return types.void(array, types.int64, types.int64, words, mask), generate
+
+
+@intrinsic
+def spread(_: Any, number: Any) -> Any:
+    """The number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _as_vector(context, builder, arguments[0], number, signature.return_type)
+
+    return _VectorType(number)(number), generate
+
+
+@intrinsic
+def total(_: Any, vector: Any) -> Any:
+    """The sum of the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, count = arguments[0], vector.count
+        while count := count // 2:
+            halves = (ir.VectorType(_INDEX, count)([*range(k, k + count)]) for k in (0, count))
+            value = builder.fadd(*(builder.shuffle_vector(value, value, half) for half in halves))
+        return builder.extract_element(value, _INDEX(0))
+
+    return vector.dtype(vector), generate
+
+
+def _call(builder: Any, name: str, value: Any) -> Any:
+    kind = ir.FunctionType(value.type, [value.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+
+@intrinsic
+def _floor(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, f"llvm.floor.v{vector.count}f{vector.dtype.bitwidth}", arguments[0])
+
+    return vector(vector), generate
+
+
+@intrinsic
+def _exponent(_: Any, vector: Any) -> Any:
+    """The whole part of each positive lane's logarithm to base 2."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = vector.dtype.bitwidth
+        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
+        biased = builder.lshr(builder.bitcast(arguments[0], words), words(_FRACTION_BITS[bits]))
+        exponents = builder.sub(builder.trunc(biased, small), small(_BIAS[bits]))
+        return builder.sitofp(exponents, arguments[0].type)
+
+    return vector(vector), generate
+
+
+@intrinsic
+def _two_to(_: Any, vector: Any) -> Any:
+    """2 to the power of each lane, which is whole."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = vector.dtype.bitwidth
+        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
+        biased = builder.add(builder.fptosi(arguments[0], small), small(_BIAS[bits]))
+        shifted = builder.shl(builder.zext(biased, words), words(_FRACTION_BITS[bits]))
+        return builder.bitcast(shifted, arguments[0].type)
+
+    return vector(vector), generate
+
+
+_ROOT_TWO, _LOG_TWO = math.sqrt(2), math.log(2)
+
+
+@inlined
+def log(x: Vector) -> Vector:
+    """Of positive lanes, to twelve digits."""
+    exponent = _exponent(x * _ROOT_TWO)
+    fraction = x * _two_to(0.0 - exponent)
+    s = (fraction - 1.0) / (fraction + 1.0)
+    z = s * s
+    series = 2 / 7 + z * (2 / 9 + z * (2 / 11 + z * (2 / 13)))
+    return exponent * _LOG_TWO + s * (2.0 + z * (2 / 3 + z * (2 / 5 + z * series)))
+
+
+@inlined
+def exp(x: Vector) -> Vector:
+    """Of lanes between -80 and 80, to seven digits."""
+    whole = _floor(x * (1 / _LOG_TWO) + 0.5)
+    r = x - whole * _LOG_TWO
+    series = 1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720)))
+    return _two_to(whole) * (1.0 + r * (1.0 + r * (0.5 + r * series)))
+
+
+@inner
+def weighted_logs(weights: Floats, values: Floats) -> float:
+    """The sum of weight x log(value). The arrays' sizes are multiples of `LANES`."""
+    sums = spread(0.0)
+    for first in range(0, weights.size, LANES):
+        sums += load(weights, 0, first) * log(load(values, 0, first) + 1e-300)
+    return float(total(sums))
+
+
+@inner
+def padded(count: int) -> int:
+    """The least multiple of `LANES` that holds so many."""
+    return -(-count // LANES) * LANES

@@ -7,7 +7,9 @@ set against the same fit with the variable merged into a neighbour, which has th
 import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints
-from confoundry.models.layout import Layout, shape_of
+from confoundry.models.families.tables import Shape
+from confoundry.models.mixture import COUNTS, TABLES, by_lane, shape_of
+from confoundry.models.patterns import Patterns
 from confoundry.scores.mixtures import MixtureFit
 from confoundry.scores.prices import price
 
@@ -17,36 +19,38 @@ def gain_over_merging(fit: MixtureFit, node: int, neighbour: int | None) -> floa
 
     `neighbour` is a child of the hidden `node`, or None for all its parents.
     """
-    district, layout, mixture = fit.district, fit.layout, fit.mixture
+    district, patterns, mixture = fit.district, fit.patterns, fit.mixture
     places = {family.node: place for place, family in enumerate(district)}
     hidden, into = places[node], None if neighbour is None else places[neighbour]
-    weights = layout.weights
+    weights = patterns.weights[: len(patterns.slots)]
     others = [f for f, family in enumerate(district) if node in family.parents and f != into]
-    factors = mixture.by_slot[:, : layout.n_lanes][layout.slots.T]
+    factors = by_lane(mixture, TABLES)[:, : mixture.causes.shape[1]][patterns.slots.T]
     given = np.delete(factors, others, axis=0).prod(axis=0)
     given /= given.sum(axis=1, keepdims=True)
     ratio = weights @ np.log((given * factors[others].prod(axis=0)).sum(axis=1))
-    states = layout.causes[hidden]
+    states = mixture.causes[hidden]
     own = given @ np.eye(states[-1] + 1)[states]
     for child in others:
         merged = own
         if into is not None:
-            (context, _), (_, state) = _cells(layout, child), _cells(layout, into)
-            merged = _means(own, context * layout.shapes[into, 2] + state, weights)
+            state = patterns.states[patterns.slots[:, into]]
+            cells = _context(patterns, child) * shape_of(patterns, mixture, into).width + state
+            merged = _means(own, cells, weights)
         ratio -= weights @ np.log((given * (merged / own)[:, states] * factors[child]).sum(axis=1))
     if into is None:
         return float(ratio)
-    shape, form = shape_of(layout, into), layout.forms[into]
-    counts = mixture.counts[layout.starts[into, 1] : layout.starts[into + 1, 1]]
-    pooled = counts.reshape(shape[0], -1).sum(axis=0)
+    shape, form = shape_of(patterns, mixture, into), mixture.forms[into]
+    counts, slots = mixture.values[COUNTS], slice(shape.bounds[0], shape.bounds[-1])
+    pooled = np.eye(shape.width)[:, shape.states[slots]] @ counts[slots]
+    alone = Shape(np.array([0, shape.width]), np.arange(shape.width), *shape[2:])
     own_price = price(form, shape, counts, fit.reliabilities[into])
-    spared = own_price - price(form, (1, *shape[1:]), pooled, fit.reliabilities[into])
-    return float(ratio - max(spared, 0))
+    return float(ratio - max(own_price - price(form, alone, pooled, fit.reliabilities[into]), 0))
 
 
-def _cells(layout: Layout, table: int) -> tuple[Ints, Ints]:
-    """Each row's configuration of the table's observed parents, and its state."""
-    return np.divmod(layout.slots[:, table] - layout.starts[table, 0], layout.shapes[table, 2])
+def _context(patterns: Patterns, table: int) -> Ints:
+    """Each pattern's configuration of the table's observed parents."""
+    places = np.searchsorted(patterns.bounds, patterns.slots[:, table], "right") - 1
+    return places - patterns.firsts[table]
 
 
 def _means(values: Floats, groups: Ints, weights: Floats) -> Floats:

@@ -19,8 +19,8 @@ from confoundry.scores.requests import Requests
 
 SCORES = ("bic", "bdeu", "dirichlet")
 _BIC, _BDEU, _DIRICHLET = range(3)
-_PSEUDO_COUNTS = (0.05, 1 / 6, 0.5, 2.0)
-_N_PRIORS = len(_PSEUDO_COUNTS)
+PSEUDO_COUNTS = (0.05, 1 / 6, 0.5, 2.0)
+_N_PRIORS = len(PSEUDO_COUNTS)
 _CACHED_COUNTS = 2048
 _MAX_DENSE_COUNTS = 1 << 18
 _MAX_DENSE_MEAN_STATES = 24
@@ -51,7 +51,7 @@ def make_score(columns: Columns, name: str, penalty: float = 1.0) -> Score:
 def _tables(kind: int, columns: Columns) -> tuple[Floats, Floats, Ints]:
     sizes, row_prior = np.unique(columns.n_states, return_inverse=True)
     terms = np.stack([_terms(kind, size) for size in sizes.tolist()])
-    return np.outer(sizes, _PSEUDO_COUNTS), terms, row_prior
+    return np.outer(sizes, PSEUDO_COUNTS), terms, row_prior
 
 
 @lru_cache(maxsize=64)
@@ -60,7 +60,7 @@ def _terms(kind: int, n_states: int) -> Floats:
     if kind == _BIC:
         terms[1:, 0] = counts * np.log(counts)
     else:
-        priors = n_states * np.array(_PSEUDO_COUNTS)
+        priors = n_states * np.array(PSEUDO_COUNTS)
         terms[1:] = np.log(priors + (counts - 1)[:, None]).cumsum(axis=0)
     return terms
 
@@ -218,24 +218,6 @@ def _add_group(
         s0, s1, s2, s3 = s0 + t0, s1 + t1, s2 + t2, s3 + t3
         counts[state] = 0
     _add(sums, (s0, s1, s2, s3), sign)
-
-
-@kernel
-def dirichlet_score(counts: Floats) -> float:
-    """The `dirichlet` score of one table whose counts may be expected ones, so not whole."""
-    total = -np.inf
-    for prior in _PSEUDO_COUNTS:
-        row_prior, value = prior * counts.shape[1], 0.0
-        empty_cell, empty_row = math.lgamma(prior), math.lgamma(row_prior)
-        for row in counts:
-            size = 0.0
-            for count in row:
-                size += count
-                if count > 1e-3:
-                    value += math.lgamma(count + prior) - empty_cell
-            value -= math.lgamma(size + row_prior) - empty_row
-        total = np.logaddexp(total, value)
-    return total - math.log(_N_PRIORS)
 
 
 @kernel

@@ -1,13 +1,24 @@
-"""What a cause's parameters cost in a table `[t, c, x]`, in nats."""
+"""What a cause's parameters cost in a table, in nats."""
 
 import math
 
 import numpy as np
 
 from confoundry.kernels.arrays import Floats
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import inlined, inner, kernel
+from confoundry.kernels.vectors import (
+    LANES,
+    Vector,
+    add_to,
+    load,
+    log,
+    padded,
+    spread,
+    total,
+    weighted_logs,
+)
 from confoundry.models.families.tables import FULL, SHIFT, Shape
-from confoundry.scores.family import dirichlet_score
+from confoundry.scores.family import PSEUDO_COUNTS
 
 # Real effects are often all but deterministic, so the prior is wide.
 _EFFECT_VARIANCE = 50.0
@@ -22,49 +33,84 @@ def price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
     A cause that is hidden is seen only through its other children. Each row then tells only the
     share `reliability` of what it would otherwise, and the parameters cost less.
     """
-    n_others, n_causes, width = shape
-    split, pooled = np.zeros((n_others * n_causes, width)), np.zeros((n_others, width))
-    for row in range(len(split)):
-        for x in range(width):
-            split[row, x] = reliability * counts[row * width + x]
-            pooled[row // n_causes, x] += split[row, x]
-    if form == FULL:
-        fit = log_likelihood(split) - log_likelihood(pooled)
-        return max(fit - dirichlet_score(split) + dirichlet_score(pooled), 0.0)
-    return _laplace_price(split, pooled) + (form == SHIFT) * SHIFT_COST
+    if form != FULL:
+        return sparing_price(form, shape, counts, reliability)
+    bounds, n_causes = shape.bounds, shape.n_causes
+    n_slots, n_others = bounds[-1] - bounds[0], len(bounds) - 1
+    cells, sizes = np.zeros(padded(n_slots * n_causes)), np.zeros(padded(n_others * n_causes))
+    pooled, pooled_sizes = np.zeros(padded(n_slots)), np.zeros(padded(n_others))
+    for t in range(n_others):
+        for slot in range(bounds[t] - bounds[0], bounds[t + 1] - bounds[0]):
+            for c in range(n_causes):
+                cells[slot * n_causes + c] = count = reliability * counts[bounds[0] + slot, c]
+                sizes[t * n_causes + c] += count
+                pooled[slot] += count
+            pooled_sizes[t] += pooled[slot]
+    apart = table_price(pooled, pooled_sizes, shape.width)
+    return max(table_price(cells, sizes, shape.width) - apart, 0.0)
 
 
 @inner
-def _laplace_price(split: Floats, pooled: Floats) -> float:
-    """For one effect of each cause on each state, with a normal prior on the log-odds."""
-    n_causes, width, cost = len(split) // len(pooled), pooled.shape[1], 0.0
-    for c in range(n_causes):
-        for x in range(width):
-            information, excess = 1e-9, 0.0
-            for t in range(len(pooled)):
-                size, with_cause = 1e-300, 0.0
-                for state in range(width):
-                    size += pooled[t, state]
-                    with_cause += split[t * n_causes + c, state]
-                p, q = pooled[t, x] / size, with_cause / size
-                information += size * p * (1 - p) * q * (1 - q)
-                excess += split[t * n_causes + c, x] - with_cause * p
-            cost += math.log1p(_EFFECT_VARIANCE * information) + excess**2 / information / (
-                1 + _EFFECT_VARIANCE * information
-            )
-    return cost / 2 * (1 - 1 / n_causes) * (1 - 1 / width)
+def table_price(cells: Floats, sizes: Floats, width: int) -> float:
+    """A table's highest log-likelihood, less its `dirichlet` score.
+
+    `cells` lists its counts, which need not be whole, and `sizes` the sums of its rows of `width`.
+    """
+    score = -np.inf
+    for prior in PSEUDO_COUNTS:
+        score = np.logaddexp(score, _log_rises(cells, prior) - _log_rises(sizes, prior * width))
+    likelihood = weighted_logs(cells, cells) - weighted_logs(sizes, sizes)
+    return likelihood - score + math.log(len(PSEUDO_COUNTS))
 
 
 @inner
-def log_likelihood(counts: Floats) -> float:
-    """The log-likelihood of a conditional table at its maximum."""
-    result = 0.0
-    for row in counts:
-        total = 0.0
-        for count in row:
-            if count > 0:
-                result += count * math.log(count)
-                total += count
-        if total > 0:
-            result -= total * math.log(total)
-    return result
+def _log_rises(counts: Floats, prior: float) -> float:
+    """The sum of lgamma(prior + count) - lgamma(prior)."""
+    sums, empty = spread(0.0), _log_gamma(spread(prior))
+    for first in range(0, len(counts), LANES):
+        sums += _log_gamma(load(counts, 0, first) + prior) - empty
+    return float(total(sums))
+
+
+@inlined
+def _log_gamma(x: Vector) -> Vector:
+    """Up to a constant, by Stirling's series four steps further on."""
+    far = x + 4.0
+    inverse, steps = 1.0 / far, x * (x + 1.0) * (x + 2.0) * (x + 3.0)
+    square = inverse * inverse
+    tail = inverse * (1 / 12 - square * (1 / 360 - square * (1 / 1260)))
+    return (far - 0.5) * log(far) - far + tail - log(steps)
+
+
+@kernel
+def sparing_price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
+    """Laplace's, for one effect of each cause on each state, with a normal prior on the log-odds."""
+    bounds, n_causes, width = shape.bounds, shape.n_causes, shape.width
+    informations, excesses = np.zeros((width, counts.shape[1])), np.zeros((width, counts.shape[1]))
+    for t in range(len(bounds) - 1):
+        size = 1e-300
+        for slot in range(bounds[t], bounds[t + 1]):
+            size += pooled_count(shape, counts, slot)
+        for c in range(0, n_causes, LANES):
+            with_cause = spread(0.0)
+            for slot in range(bounds[t], bounds[t + 1]):
+                with_cause += load(counts, slot, c)
+            variances = with_cause * (1.0 - with_cause / size)
+            for slot in range(bounds[t], bounds[t + 1]):
+                p, x = pooled_count(shape, counts, slot) / size, shape.states[slot]
+                add_to(informations, x, c, variances * (p * (1 - p)))
+                add_to(excesses, x, c, load(counts, slot, c) - with_cause * p)
+    cost = spread(0.0)
+    for first in range(0, informations.size, LANES):
+        information = reliability * load(informations, 0, first) + 1e-9
+        excess, odds = reliability * load(excesses, 0, first), 1.0 + _EFFECT_VARIANCE * information
+        cost += log(odds) + excess * excess / (information * odds)
+    return float(total(cost) / 2 * (1 - 1 / n_causes) * (1 - 1 / width)) + (form == SHIFT) * SHIFT_COST
+
+
+@inlined
+def pooled_count(shape: Shape, counts: Floats, slot: int) -> float:
+    sums = spread(0.0)
+    for c in range(0, shape.n_causes, LANES):
+        sums += load(counts, slot, c)
+    return float(total(sums))

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from confoundry.kernels.arrays import Floats
+from confoundry.models.patterns import observed_part, patterns_of
 from confoundry.models.sample import Sample
 from confoundry.models.structure import District
 from confoundry.scores.labels import LabelScorer
@@ -40,6 +42,8 @@ class Scorer:
         self.arc_cost = penalty * rarity * math.log(sample.n_variables)
         self._labels = LabelScorer(sample.columns, name, penalty * rarity)
         self._bounds: dict[District, float] = {}
+        # Forms and numbers of states are tried one after another on the same patterns.
+        self._patterns = lru_cache(4)(partial(patterns_of, sample.columns))
         self._unset: dict[frozenset[int], Scorer] = {}
         if sample.quantities:
             from confoundry.scores.regressions import Regressions  # compiled only for numbers
@@ -94,7 +98,8 @@ class Scorer:
                 for node, guide in guides.items()
                 if isinstance(guide, MixtureFit) and guide.columns is scorer.sample.columns
             }
-            fit, gain = fit_mixture(district, scorer.sample.columns, needed, usable)
+            patterns = scorer._patterns(observed_part(district))
+            fit, gain = fit_mixture(district, scorer.sample.columns, needed, usable, patterns)
         self._bounds[district] = gain
         return fit if gain > needed else None
 

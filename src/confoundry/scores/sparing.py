@@ -1,20 +1,18 @@
 """What a family gains if one of its parents enters the table in a sparing form."""
 
-import math
-
 import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
 from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total, weighted_logs
 from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
-from confoundry.scores.prices import price
+from confoundry.scores.prices import pooled_count, sparing_price
 from confoundry.scores.requests import Requests
 
 _TOLERANCE = 0.05
 _MAX_STEPS = 40
-_MOST_CELLS = 20_000  # larger tables are slow to fit, and seldom gain
 
 
 @kernel
@@ -34,83 +32,72 @@ def sparing_gains(
     if size * n_lanes > MAX_DENSE_COUNTS:
         return gains
     wide, lane = count_extensions(columns, family, causes), 0
-    seen, n_seen = np.zeros(len(wide) // width, np.int64), 0
+    bounds, cells = np.zeros(len(wide) // width + 1, np.int64), np.empty(len(wide), np.int64)
+    states, n_others, n_slots = np.empty(len(wide), np.int64), 0, 0
     for first in range(0, len(wide), width):
-        rows = 0
         for x in range(width):
+            rows = 0
             for c in range(columns.n_states[causes[0]]):
                 rows += wide[first + x, c]
-        seen[n_seen], n_seen = first, n_seen + (rows > 0)
+            cells[n_slots], states[n_slots], n_slots = first + x, x, n_slots + (rows > 0)
+        n_others += n_slots > bounds[n_others]
+        bounds[n_others] = n_slots
     for i in range(len(causes)):
-        shape = (len(seen[:n_seen]), columns.n_states[causes[i]], width)
-        if n_seen * shape[1] * width > _MOST_CELLS:
-            lane += shape[1]
-            continue
-        counts = np.zeros(n_seen * shape[1] * width)
-        for t in range(n_seen):
-            for c in range(shape[1]):
-                for x in range(width):
-                    counts[(t * shape[1] + c) * width + x] = wide[seen[t] + x, lane + c]
-        lane += shape[1]
-        gains[i] = _best_form(shape, counts, needed[i], last_form)
+        shape = Shape(bounds[: n_others + 1], states, columns.n_states[causes[i]], width, n_slots)
+        counts = np.zeros((n_slots, padded(shape.n_causes)))
+        for slot in range(n_slots):
+            for c in range(shape.n_causes):
+                counts[slot, c] = wide[np.uint64(cells[slot]), np.uint64(lane + c)]
+        lane += shape.n_causes
+        least = needed[i] + (shape.n_causes - 1) * (width - 1)
+        if _score_test(shape, counts, np.zeros((2 * width, counts.shape[1]))) >= least:
+            gains[i] = _best_form(shape, counts, last_form)
     return gains
 
 
 @kernel
-def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> float:
-    n_others, n_causes, width = shape
-    start, table = np.ones((n_others + n_causes) * width), np.zeros(len(counts))
-    sums = np.zeros(2 * len(start))
-    for t in range(n_others):
-        for x in range(width):
-            start[t * width + x] = SMOOTHING
-            for c in range(n_causes):
-                start[t * width + x] += counts[(t * n_causes + c) * width + x]
-    tabulate(min(SHIFT, last_form), shape, start, table)
-    if _score_test(shape, counts, table) < needed + (n_causes - 1) * (width - 1):
-        return -np.inf
-    apart, best = _likelihood(counts, table), -np.inf
+def _best_form(shape: Shape, counts: Floats, last_form: int) -> float:
+    parameters = np.empty((len(counts) + shape.width, counts.shape[1]))
+    table, sums = np.empty(counts.shape), np.empty(parameters.shape)
+    apart = best = -np.inf
     for form in range(SHIFT, last_form + 1):
-        parameters, likelihood = start.copy(), -np.inf
-        if form == BLEND:
-            refit(form, shape, counts, parameters, table, sums)
-        tabulate(form, shape, parameters, table)
-        for _ in range(_MAX_STEPS):
+        for place in range(0, parameters.size, LANES):
+            store(parameters, 0, place, 1.0)
+        for slot in range(len(counts)):
+            parameters[slot, 0] = pooled_count(shape, counts, slot)
+        likelihood = -np.inf
+        for step in range(_MAX_STEPS):
+            tabulate(form, shape, parameters, table)
+            previous, likelihood = likelihood, weighted_logs(counts, table)
+            apart = likelihood if form == SHIFT and step == 0 else apart
+            if step > (form == BLEND) and likelihood < previous + _TOLERANCE:
+                break
             for _ in range(1 if form == SHIFT else 4):
                 refit(form, shape, counts, parameters, table, sums)
-            tabulate(form, shape, parameters, table)
-            previous, likelihood = likelihood, _likelihood(counts, table)
-            if likelihood < previous + _TOLERANCE:
-                break
-        best = max(best, likelihood - price(form, shape, counts, 1.0))
+        best = max(best, likelihood - sparing_price(form, shape, counts, 1.0))
     return best - apart
 
 
 @inner
-def _score_test(shape: Shape, counts: Floats, table: Floats) -> float:
+def _score_test(shape: Shape, counts: Floats, sums: Floats) -> float:
     """Mantel and Haenszel's chi-square, with the covariances between cells left out."""
-    n_others, n_causes, width = shape
-    statistic = 0.0
-    for c in range(n_causes):
-        for x in range(width):
-            excess, variance = 0.0, SMOOTHING
-            for t in range(n_others):
-                row, size = (t * n_causes + c) * width, 0.0
-                for state in range(width):
-                    size += counts[row + state]
-                excess += counts[row + x] - size * table[row + x]
-                variance += size * table[row + x] * (1 - table[row + x])
-            statistic += excess**2 / variance
-    return statistic * (1 - 1 / width)
-
-
-@inner
-def _likelihood(counts: Floats, table: Floats) -> float:
-    likelihood = 0.0
-    for cell in range(len(counts)):
-        if counts[cell]:
-            likelihood += counts[cell] * math.log(table[cell])
-    return likelihood
+    bounds, statistic = shape.bounds, spread(0.0)
+    for t in range(len(bounds) - 1):
+        size = 0.0
+        for slot in range(bounds[t], bounds[t + 1]):
+            size += pooled_count(shape, counts, slot)
+        for c in range(0, shape.n_causes, LANES):
+            with_cause = spread(0.0)
+            for slot in range(bounds[t], bounds[t + 1]):
+                with_cause += load(counts, slot, c)
+            for slot in range(bounds[t], bounds[t + 1]):
+                p, x = pooled_count(shape, counts, slot) / size, shape.states[slot]
+                add_to(sums, x, c, load(counts, slot, c) - with_cause * p)
+                add_to(sums, shape.width + x, c, with_cause * (p * (1 - p)))
+    for first in range(0, sums.size // 2, LANES):
+        excess = load(sums, 0, first)
+        statistic += excess * excess / (load(sums, shape.width, first) + SMOOTHING)
+    return float(total(statistic)) * (1 - 1 / shape.width)
 
 
 @kernel
