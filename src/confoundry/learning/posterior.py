@@ -6,18 +6,20 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from confoundry.data.rows import independent_rows
-from confoundry.data.table import Table
+from confoundry.data.table import MISSING, Table
 from confoundry.graphs.bitsets import members
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.document import hidden_names
+from confoundry.kernels.arrays import Floats
 from confoundry.models.cells import families_of, hidden_groups
 from confoundry.models.network import Network
 from confoundry.models.posterior import hidden_posteriors
 from confoundry.networks.fitting import fit_network
+
+_FEWEST_ROWS = 100  # that the loadings of a factor can be fitted to
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class FittedModel:
     graph: CausalGraph
     table: Table
     seed: int
-    tables: Mapping[int, NDArray[np.float64]] = field(default_factory=dict)
+    tables: Mapping[int, Floats] = field(default_factory=dict)
 
     @cached_property
     def network(self) -> Network:
@@ -74,7 +76,21 @@ class FittedModel:
             replace(graph, hidden=tuple(hidden)), self._independent, self.seed, self.tables
         )
 
-    def _factor_scores(self, rows: Table) -> dict[int, NDArray[np.float64]]:
+    def _factor_scores(self, rows: Table) -> dict[int, Floats]:
         from confoundry.learning.factor_scores import factor_scores  # compiled only for numbers
 
-        return factor_scores(self.graph, self._independent, rows)
+        signs = {v for hidden in self.graph.hidden if hidden.continuous for v in hidden.children}
+        fitted_on = self._independent
+        if marks := [marked for v, marked in fitted_on.intervened.items() if v in signs]:
+            untouched = np.flatnonzero(~np.any(marks, axis=0))
+            fitted_on = fitted_on.take(untouched) if len(untouched) >= _FEWEST_ROWS else fitted_on
+        return factor_scores(self.graph, fitted_on, _blank_where_set(rows, signs))
+
+
+def _blank_where_set(table: Table, variables: set[int]) -> Table:
+    codes, numbers = table.codes.copy(), dict(table.numbers)
+    for v in variables.intersection(table.intervened):
+        codes[v, table.intervened[v]] = MISSING
+        if v in numbers:
+            numbers[v] = np.where(table.intervened[v], np.nan, numbers[v])
+    return replace(table, codes=codes, numbers=numbers)

@@ -304,15 +304,15 @@ class Result(Record):
     def _row_for_row(self, frame: pd.DataFrame | None) -> Table:
         """One row for each of the frame's, or of its own, even where a column counts them."""
         if frame is not None:
-            return self._encode(frame, row_for_row=True)
+            return self._encode(frame, ignoring=(Kind.COUNT, Kind.WEIGHT, Kind.SUBJECT))
         if any(column.kind is Kind.COUNT for column in self.columns):
             return self._row_for_row(self._own_rows().frame)
         return self._own_rows().table
 
-    def _encode(self, frame: pd.DataFrame, row_for_row: bool = False) -> Table:
+    def _encode(self, frame: pd.DataFrame, ignoring: tuple[Kind, ...] = ()) -> Table:
         if not self.columns:
             raise InputError("This graph was not learnt from a table, so it knows no states.")
-        return encode_like(frame, self.columns, row_for_row=row_for_row)
+        return encode_like(frame, [c for c in self.columns if c.kind not in ignoring])
 
     def _own_rows(self) -> Training:
         if self.training is None:

@@ -1,6 +1,8 @@
 """Each row's probabilities over the states of the hidden variables."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,7 @@ def hidden_posteriors(network: Network, table: Table) -> list[Array]:
 
     Blanks are summed out exactly for the `MAX_PATTERNS` commonest patterns of blanks around each
     hidden variable. Rows with a rarer pattern, or one too large to sum, get a Gibbs estimate.
+    A value that was set says nothing of its causes.
 
     Parameters
     ----------
@@ -48,11 +51,41 @@ def hidden_posteriors(network: Network, table: Table) -> list[Array]:
     n_observed = table.n_variables
     if (network.names[:n_observed], network.labels[:n_observed]) != (table.names, table.labels):
         raise InputError("The table must have the variables and states that the network has.")
-    codes = _with_hidden_columns(table.codes, len(network.names))
+    posteriors = [np.empty((table.n_rows, count)) for count in network.n_states[n_observed:]]
+    for set_nodes, rows in regimes(table):
+        found = _posteriors(cut_off(network, set_nodes), table.codes[:, rows])
+        for posterior, part in zip(posteriors, found, strict=True):
+            posterior[rows] = part
+    return posteriors
+
+
+def regimes(table: Table) -> Iterator[tuple[list[int], NDArray[np.intp] | slice]]:
+    """Each combination of variables that were set together, with its rows."""
+    if not table.intervened:
+        yield [], slice(None)
+        return
+    marks = np.array(list(table.intervened.values()))
+    first, regime = distinct_rows(range(len(marks)), [2] * len(marks), marks)
+    for number, row in enumerate(first):
+        set_nodes = [node for node, marked in table.intervened.items() if marked[row]]
+        yield set_nodes, np.flatnonzero(regime == number)
+
+
+def cut_off(network: Network, nodes: list[int]) -> Network:
+    """The network in which these nodes no longer follow their parents."""
+    tables = list(network.tables)
+    for node in nodes:
+        tables[node] = np.full_like(tables[node], 1 / tables[node].shape[-1])
+    return replace(network, tables=tuple(tables))
+
+
+def _posteriors(network: Network, observed: Codes) -> list[Array]:
+    n_observed, n_rows = observed.shape
+    codes = _with_hidden_columns(observed, len(network.names))
     states = network.n_states
     families = families_of(network.parents)
     hidden = range(n_observed, len(states))
-    posteriors = {node: np.full((states[node], table.n_rows), np.nan) for node in hidden}
+    posteriors = {node: np.full((states[node], n_rows), np.nan) for node in hidden}
     first, pattern = distinct_rows(range(n_observed), [2] * n_observed, codes == MISSING)
     patterns = rows_as_sets((codes[:, first] == MISSING).T)
     moral = moral_graph(families)

@@ -14,11 +14,11 @@ from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.document import hidden_names
 from confoundry.kernels.columns import make_columns
 from confoundry.kernels.vectors import LANES
-from confoundry.models.cells import Array, count, estimate
+from confoundry.models.cells import Array, count, estimate, families_of
 from confoundry.models.conditionals import count_rows
 from confoundry.models.gibbs import sweeps_for
 from confoundry.models.network import Network
-from confoundry.models.posterior import chains_of, conditionals_of
+from confoundry.models.posterior import chains_of, conditionals_of, cut_off, regimes
 from confoundry.models.structure import District, Family, districts_of
 from confoundry.scores.mixtures import MixtureFit, fit_mixture
 
@@ -36,7 +36,8 @@ def fit_network(
     graph
         A graph with a DAG. A hidden variable whose `states` is None gets the best count.
     table
-        Rows over the graph's variables. Blanks are taken to be missing at random.
+        Rows over the graph's variables. Blanks are taken to be missing at random. A variable's
+        table rests on the rows in which it was not set.
     seed
         Fixes the draws for blanks.
     known
@@ -72,7 +73,7 @@ def fit_network(
         if v not in fitted and max((v, *nodes)) >= n
     }
     open_counts = {-1 - k for k, hidden in enumerate(graph.hidden) if hidden.states is None}
-    is_exact = not table.has_blanks
+    is_exact = not table.has_blanks and families.keys().isdisjoint(table.intervened)
     for district in districts_of(families):
         fit = _fit_district(district, open_counts, table, rng)
         is_exact &= fit is not None
@@ -82,7 +83,7 @@ def fit_network(
     for v, nodes in enumerate(parents):
         if v not in fitted:
             if max((*nodes, v)) < n:
-                fitted[v] = estimate(count((*nodes, v), states, table.codes))
+                fitted[v] = estimate(count((*nodes, v), states, table.codes[:, _not_set(table, v)]))
             else:  # too many joint states for EM: the sampler starts from a random table
                 fitted[v] = rng.dirichlet(np.ones(states[v]), [states[p] for p in nodes])
     tables = tuple(np.ascontiguousarray(fitted[v]) for v in range(len(names)))
@@ -94,6 +95,10 @@ def fit_network(
 def _signed(node: int, n_observed: int) -> int:
     """Between a graph's numbers for hidden nodes, which follow the others, and a district's."""
     return node if 0 <= node < n_observed else n_observed - 1 - node
+
+
+def _not_set(table: Table, node: int) -> np.ndarray | slice:
+    return ~table.intervened[node] if node in table.intervened else slice(None)
 
 
 def _check_sizes(
@@ -142,15 +147,26 @@ def _complete_rows(table: Table, nodes: list[int], rng: np.random.Generator) -> 
 
 
 def _by_stochastic_em(network: Network, table: Table, rng: np.random.Generator) -> Network:
-    """A fit to all rows, which removes the bias of one to the complete rows."""
-    chains, n_states = chains_of(network, table.codes, rng), np.array(network.n_states)
-    families = [(*nodes, v) for v, nodes in enumerate(network.parents)]
-    counts = [count_rows(chains.levels, n_states, family) for family in families]
+    """A fit to all rows, which removes the bias that blanks and set values gave the first."""
+    n_states, families = np.array(network.n_states), families_of(network.parents)
+    groups = [
+        (set_nodes, rows, chains_of(cut_off(network, set_nodes), table.codes[:, rows], rng))
+        for set_nodes, rows in regimes(table)
+    ]
+
+    def drawn_counts() -> list[Array]:
+        levels = np.empty((table.n_rows, len(families)), np.int32)
+        for _, rows, chains in groups:
+            levels[rows] = chains.levels
+        return [count_rows(levels[_not_set(table, f[-1])], n_states, f) for f in families]
+
+    counts = drawn_counts()
     for sweep in range(sweeps := sweeps_for(table.n_rows)):
-        chains.sweep(conditionals_of(network), {})
+        for set_nodes, _, chains in groups:
+            chains.sweep(conditionals_of(cut_off(network, set_nodes)), {})
         # The first half moves fast; the second averages the noise of the draws away.
         rate = 1 / max(sweep - sweeps // 2, 1.25)
-        for own, family in zip(counts, families, strict=True):
-            own += rate * (count_rows(chains.levels, n_states, family) - own)
+        for own, drawn in zip(counts, drawn_counts(), strict=True):
+            own += rate * (drawn - own)
         network = replace(network, tables=tuple(map(estimate, counts)))
     return network
