@@ -93,11 +93,43 @@ def test_the_records_say_what_the_method_decided(monkeypatch):
     assert [(c.kind, c.error_rate) for c in columns] == [("category", 0.04), ("number", None)]
 
 
-def test_the_time_limit_covers_the_bootstrap_and_unfinished_fits_do_not_count(monkeypatch):
+@pytest.fixture
+def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0, time=lambda: clock.now)
     for module in (bootstrap, learner, refit):
         monkeypatch.setattr(module, "time", clock)
+    return clock
 
+
+@pytest.mark.parametrize(("getting_ready", "least", "most"), [(3, 8, 9), (30, 33, 33)])
+def test_getting_ready_counts_against_the_limit_but_leaves_time_for_a_graph(
+    monkeypatch, clock, getting_ready, least, most
+):
+    def slow_clean(*arguments):
+        clock.now += getting_ready
+        return clean(*arguments)
+
+    def endless_fit(self, task):
+        clock.now += task.time_limit
+        return Fit(from_dag("AB", []), cut_short=True)
+
+    monkeypatch.setattr(learner, "clean", slow_clean)
+    learn_with(monkeypatch, endless_fit, time_limit=9)
+    assert least <= clock.now <= most
+
+
+def test_a_confirmation_that_lacked_time_is_reported(monkeypatch, clock):
+    def six_second_fit(self, task):
+        clock.now += min(6, task.time_limit)
+        return Fit(from_dag("AB", [], [Hidden((0, 1), evidence=50)]), cut_short=task.time_limit < 6)
+
+    hurried, whole = (learn_with(monkeypatch, six_second_fit, time_limit=s) for s in (9, 20))
+    assert (hurried.cut_short, hurried.strength(0)) == (True, "unconfirmed")
+    assert "no time to confirm" in hurried.notes[-1]
+    assert (whole.cut_short, whole.strength(0), whole.notes) == (False, "strong", ())
+
+
+def test_the_time_limit_covers_the_bootstrap_and_unfinished_fits_do_not_count(monkeypatch, clock):
     def two_second_fit(self, task):
         clock.now += min(2, task.time_limit)
         finished = task.time_limit >= 2

@@ -12,15 +12,19 @@ from confoundry.learning.stability import comes_back
 from confoundry.methods.protocol import Method, Task
 
 
+def worth_confirming(graph: CausalGraph) -> list[bool]:
+    return [(hidden.evidence or 0) > STRONG_NATS for hidden in graph.hidden]
+
+
 def confirm(
     graph: CausalGraph, method: Method, task: Task, deadline: float | None
 ) -> tuple[bool | None, ...]:
     """For each hidden variable, whether both of two disjoint halves of the rows give it again.
 
     One with many children can beat arcs on few rows and lose on more, so four fifths are then
-    learnt too. None where the evidence is too weak to ask, or the time ran out.
+    learnt too. None where the evidence is too weak to ask; empty if no verdict was reached.
     """
-    asked = [(hidden.evidence or 0) > STRONG_NATS for hidden in graph.hidden]
+    asked = worth_confirming(graph)
     if not any(asked):
         return ()
     shuffled = np.random.default_rng(task.seed).permutation(task.table.n_rows)

@@ -17,15 +17,17 @@ from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.knowledge import Knowledge
 from confoundry.data.rows import independent_rows
 from confoundry.errors import InputError
-from confoundry.learning.confirmation import confirm
-from confoundry.learning.progress import counted, fit_progress
+from confoundry.learning.confirmation import confirm, worth_confirming
+from confoundry.learning.progress import bootstrap_progress, fit_progress
 from confoundry.learning.result import Result, Training
 from confoundry.learning.stability import measure_stability
+from confoundry.learning.time_limit import seconds_to_search
 from confoundry.methods.protocol import Fit, Method, Task
 from confoundry.methods.registry import make_method
 
 MAX_RESAMPLES = 100_000
 MAX_SEED = 2**32 - 1
+_UNCONFIRMED_NOTE = "The time limit left no time to confirm the hidden variables on other rows."
 
 
 def learn(
@@ -68,7 +70,7 @@ def learn(
     bootstrap
         The number of resamples from which each edge and confounder gets its frequency.
     time_limit
-        Seconds for the search and the bootstrap together. The result says if it was cut short.
+        Seconds for the whole call. The result says if it was cut short.
     jobs
         The number of cores to use; all by default. It does not change the result.
     bins
@@ -89,6 +91,7 @@ def learn(
     >>> learn(frame, "dag").to_dict()["pag"]
     [['rain', 'road', 'circle', 'circle']]
     """
+    called = time.time()
     jobs = _all_cores() if jobs is None else _whole("jobs", jobs, 1, 4096)
     seed = _whole("seed", seed, 0, MAX_SEED)
     bootstrap = _whole("bootstrap", bootstrap, 0, MAX_RESAMPLES)
@@ -102,15 +105,17 @@ def learn(
     kept = [variables] if isinstance(variables, str) else map(str, variables)
     cleaned = clean(frame, bins, declared, (*known.variables, *kept))
     table, row_notes = independent_rows(cleaned.table, seed)
-    task = Task(table, _constraints(known, cleaned), seed, jobs, time_limit)
+    task = Task(table, _constraints(known, cleaned), seed, jobs)
 
     if time_limit is not None or bootstrap:  # compiling must not pass for the search's time
         learner.prepare(table)
     started = time.time()
+    allowed = None if time_limit is None else seconds_to_search(time_limit, started - called)
     with fit_progress(progress) as report_progress:
-        fit = learner.fit(replace(task, progress=report_progress))
+        fit = learner.fit(replace(task, time_limit=allowed, progress=report_progress))
     fit_seconds = time.time() - started
-    deadline = None if time_limit is None else started + time_limit
+    # Where the first fit lacked time, no further one could finish in what it left.
+    deadline = None if allowed is None else started + (0 if fit.cut_short else allowed)
     result = Result(
         fit.graph,
         method=method,
@@ -125,6 +130,8 @@ def learn(
         # A lazy copy, which the caller's later edits do not reach.
         training=Training(frame.copy(deep=False), cleaned.table, source, fit.tables),
     )
+    if deadline is not None and not result.confirmed and any(worth_confirming(fit.graph)):
+        result = replace(result, notes=(*result.notes, _UNCONFIRMED_NOTE), cut_short=True)
     if not bootstrap:
         return result
     return _bootstrapped(result, learner, task, bootstrap, fit_seconds, deadline, progress)
@@ -159,7 +166,8 @@ def _bootstrapped(
     if deadline is not None:
         expected_seconds = min(expected_seconds, deadline - time.time())
     workers = choose_workers(str(result.method), task.jobs, expected_seconds)
-    graphs = counted(resampled_graphs(learner, task, count, deadline, workers), count, progress)
+    resampled = resampled_graphs(learner, task, count, deadline, workers)
+    graphs = bootstrap_progress(resampled, count, progress)
     stability = measure_stability(result.graph, filter(None, graphs), count)
     finished = stability.finished if stability else 0
     if finished == count:

@@ -28,7 +28,7 @@ def fit_progress(shown: bool | None) -> Iterator[Callable[[str, float], None] | 
         yield advance
 
 
-def counted(items: Iterable[Item], total: int, shown: bool | None) -> Iterable[Item]:
+def bootstrap_progress(items: Iterable[Item], total: int, shown: bool | None) -> Iterable[Item]:
     """The bootstrap's results, counted on a bar as they arrive."""
     if not _wanted(shown):
         return items
