@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+from confoundry.cli.loading import loading_libraries
 from confoundry.cli.shelf import CONF, shelf_of
 from confoundry.errors import InputError
 
@@ -32,8 +33,8 @@ def run(argv: list[str]) -> None:
         print(f"experiments: {', '.join(shelf.options('experiment'))}\n\nkeys and defaults:")
         print((CONF / "config.yaml").read_text("utf-8").partition("\n\n")[2], end="")
         return
-    # Imported late, so that a mistyped option is answered at once.
-    from confoundry.cli.config import load_sweep, show
+    with loading_libraries():
+        from confoundry.cli.config import load_sweep, show
 
     sweep = load_sweep(arguments.overrides, shelf, arguments.config_name, arguments.multirun)
     if arguments.cfg:
@@ -41,7 +42,8 @@ def run(argv: list[str]) -> None:
     elif arguments.resolve or arguments.package:
         raise InputError("--resolve and --package go with --cfg, as in: --cfg job --resolve")
     else:
-        from confoundry.cli.launching import launch
+        with loading_libraries():
+            from confoundry.cli.launching import launch
 
         launch(sweep)
 

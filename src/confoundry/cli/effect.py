@@ -5,7 +5,9 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from confoundry.cli.learn import add_learning_options, learn_from, log_to_stderr, print_text
+from confoundry.cli.learning_options import add_learning_options, learn_from
+from confoundry.cli.loading import loading_libraries
+from confoundry.cli.messages import log_to_stderr, written_to
 from confoundry.errors import InputError
 from confoundry.learning.effect_folder import effect_folder
 
@@ -42,13 +44,14 @@ def run(argv: list[str]) -> None:
     if as_json:
         print(json.dumps(effect.to_dict(), indent=1))
     else:
-        print_text(f"{effect}\n\nWritten to {out}: {', '.join(path.name for path in written)}")
+        print(effect, written_to(out, written), sep="\n\n")
 
 
 def _effect(options: dict[str, Any], default_method: str) -> "Effect":
-    from confoundry.data.reading.files import read_table
-    from confoundry.learning.effect_question import check_distinct
-    from confoundry.learning.result import load
+    with loading_libraries():
+        from confoundry.data.reading.files import read_table
+        from confoundry.learning.effect_question import check_distinct
+        from confoundry.learning.result import load
 
     names = options.pop("cause"), options.pop("outcome")
     settings = {key: options.pop(key) for key in ("values", "state")}

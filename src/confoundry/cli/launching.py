@@ -21,6 +21,7 @@ from omegaconf import DictConfig
 
 from confoundry.bench.runner import Plan, make_plan, run_plan
 from confoundry.cli.config import Sweep
+from confoundry.cli.loading import loading_libraries
 from confoundry.cli.overrides import in_quotes, key_of
 from confoundry.errors import InputError
 from confoundry.methods.registry import METHODS
@@ -72,7 +73,8 @@ def _run_grid(plan: Plan, root: Path, siblings: list[Path]) -> str:
             others = [Store(folder) for folder in dict.fromkeys(folders) if folder != out]
             statuses = run_plan(plan, store, others)
             if plan.settings.report:
-                from confoundry.report.build import write_report
+                with loading_libraries():
+                    from confoundry.report.build import write_report
 
                 lines.append(write_report([out], out))
             elif (out / "report.html").exists():

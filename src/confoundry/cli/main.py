@@ -1,5 +1,7 @@
 """The `confoundry` command. It imports a subcommand only to run it, so that help is instant."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -7,6 +9,7 @@ import signal
 import sys
 
 from confoundry import __version__
+from confoundry.cli.loading import loading_libraries
 from confoundry.errors import InputError
 
 COMMANDS = {
@@ -45,7 +48,10 @@ def dispatch(argv: list[str]) -> None:
         # Libraries read these once, on import. Our parallelism is our own, and forking is only
         # safe without their thread pools.
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-        importlib.import_module(f"confoundry.cli.{argv[0]}").run(argv[1:])
+        with loading_libraries():
+            command = importlib.import_module(f"confoundry.cli.{argv[0]}")
+        atexit.register(gc.freeze)  # or Python would search every object once more as it exits
+        command.run(argv[1:])
     else:
         raise InputError(f"unknown command {argv[0]!r}; choose from {', '.join(COMMANDS)}")
 

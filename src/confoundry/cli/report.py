@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from confoundry.cli.loading import loading_libraries
+
 
 def run(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(
@@ -16,7 +18,8 @@ def run(argv: list[str]) -> None:
     folders = [folder.expanduser() for folder in options.folders]
     out = (options.out or (folders[0] if len(folders) == 1 else Path("report"))).expanduser()
 
-    from confoundry.report.build import write_report  # late, so that --help is instant
+    with loading_libraries():
+        from confoundry.report.build import write_report
 
     print(write_report(folders, out))
     print(f"\nReport: {out / 'report.html'}")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from confoundry.cli.loading import loading_libraries
 from confoundry.output_folder import OutputFolder
 
 _EPILOG = """\
@@ -27,10 +28,10 @@ def run(argv: list[str]) -> None:
     folder = options.folder.expanduser()
     out = (options.out or folder).expanduser()
 
-    # Late, so that --help is instant.
-    from confoundry.report.merging import merge
-    from confoundry.report.one_run import show_run
-    from confoundry.report.selection import select_run
+    with loading_libraries():
+        from confoundry.report.merging import merge
+        from confoundry.report.one_run import show_run
+        from confoundry.report.selection import select_run
 
     results = merge([folder])
     chosen, remark = select_run(results, options.keys)
