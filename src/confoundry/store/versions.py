@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).resolve().parents[1]
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,8 @@ def trace(starts: Iterable[Path], roots: list[Path], only: str | None = None) ->
         # Our top-level module only names the whole API and holds the release number.
         if path in files or path == PACKAGE / "__init__.py":
             continue
-        tree = _without_docstrings(ast.parse(path.read_bytes(), path))
-        files[path] = digest([path.name, ast.unparse(tree)])
-        for module, level in _imported(tree):
+        files[path], imported = _examined(path, path.read_bytes())
+        for module, level in imported:
             top = module.partition(".")[0]
             if level:
                 pending += module_files(module, [path.parents[level - 1]])
@@ -90,17 +90,20 @@ def _distributions() -> dict[str, list[str]]:
     return dict(metadata.packages_distributions())
 
 
-def _without_docstrings(tree: ast.Module) -> ast.Module:
-    for node in ast.walk(tree):
-        documented = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-        if isinstance(node, documented) and ast.get_docstring(node) is not None:
+@cache
+def _examined(path: Path, source: bytes) -> tuple[str, frozenset[tuple[str, int]]]:
+    """A file's hash and its imports. The methods of a grid share most of their files."""
+    tree = ast.parse(source, path)
+    nodes = list(ast.walk(tree))
+    for node in nodes:
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node) is not None:
             node.body = node.body[1:]
-    return tree
+    return digest([path.name, ast.unparse(tree)]), frozenset(_imported(nodes))
 
 
-def _imported(tree: ast.Module) -> Iterator[tuple[str, int]]:
+def _imported(nodes: Iterable[ast.AST]) -> Iterator[tuple[str, int]]:
     """Each dotted name that the code imports, with its count of leading dots."""
-    for node in ast.walk(tree):
+    for node in nodes:
         match node:
             case ast.Import(names=names):
                 yield from ((alias.name, 0) for alias in names)
