@@ -9,10 +9,10 @@ from confoundry.cli.learning_options import add_learning_options, learn_from
 from confoundry.cli.loading import loading_libraries
 from confoundry.cli.messages import log_to_stderr, written_to
 from confoundry.errors import InputError
-from confoundry.learning.effect_folder import effect_folder
+from confoundry.learning.effect.folder import effect_folder
 
 if TYPE_CHECKING:
-    from confoundry.learning.effect import Effect
+    from confoundry.learning.effect.result import Effect
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -50,7 +50,7 @@ def run(argv: list[str]) -> None:
 def _effect(options: dict[str, Any], default_method: str) -> "Effect":
     with loading_libraries():
         from confoundry.data.reading.files import read_table
-        from confoundry.learning.effect_question import check_distinct
+        from confoundry.learning.effect.question import check_distinct
         from confoundry.learning.result import load
 
     names = options.pop("cause"), options.pop("outcome")

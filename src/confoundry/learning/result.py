@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from causallearn.graph.GeneralGraph import GeneralGraph
 
     from confoundry.effects.fit_check import FitCheck
-    from confoundry.learning.effect import Effect
+    from confoundry.learning.effect.result import Effect
     from confoundry.learning.posterior import FittedModel
 
 logger = logging.getLogger(__name__)
@@ -155,7 +155,7 @@ class Result(Record):
         --------
         >>> result.effect("dose", "status", values=("low", "high"), state="cured")  # doctest: +SKIP
         """
-        from confoundry.learning.effect import effect_of
+        from confoundry.learning.effect.result import effect_of
 
         return effect_of(self, cause, outcome, frame, values=values, state=state)
 

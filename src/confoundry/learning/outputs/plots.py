@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from confoundry.graphs.shape import Shape
+from confoundry.kernels.arrays import Floats
 from confoundry.learning.shapes.axes import Axis
-from confoundry.learning.shapes.curves import Floats
 
 # Of the area inside the axes, whose origin is its top left corner.
 WIDTH, HEIGHT = 150, 70

@@ -4,15 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from confoundry.data.table import Table
 from confoundry.graphs.bitsets import members, reach, transpose, union
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.dag import ancestor_sets, parent_sets
 from confoundry.graphs.shape import Shape
+from confoundry.kernels.arrays import Flags, Floats, Ints
 from confoundry.learning.shapes.axes import Axis
-from confoundry.learning.shapes.curves import Curve, Floats, Ints, fit_curves
+from confoundry.learning.shapes.curves import Curve, fit_curves
 from confoundry.learning.shapes.forms import name_curve
 
 MAX_ROWS = 50_000
@@ -58,7 +58,7 @@ def _regressions(graph: CausalGraph) -> Iterator[tuple[int, list[int], list[int]
 
 
 def _curves(
-    table: Table, values: dict[int, Floats], child: int, given: list[int], usable: NDArray[np.bool_]
+    table: Table, values: dict[int, Floats], child: int, given: list[int], usable: Flags
 ) -> dict[int, Curve]:
     if child in table.intervened:
         usable &= ~table.intervened[child]

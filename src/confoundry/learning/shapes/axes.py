@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from confoundry.data.declarations import Kind
 from confoundry.data.encoding.columns import ColumnRecord, Treatment
 from confoundry.data.quantities import spell
 from confoundry.data.table import MISSING, Table
 from confoundry.graphs.shape import Shape, Sign
-from confoundry.learning.shapes.curves import Floats
+from confoundry.kernels.arrays import Codes, Flags, Floats
 
-_DAY = 86_400
+DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Axis:
         """The name and, for a binary variable, the state whose share is its mean."""
         return self.column.name + (f" = {self.column.labels[1]}" if self.is_binary else "")
 
-    def known(self, codes: NDArray[np.int16]) -> NDArray[np.bool_]:
+    def known(self, codes: Codes) -> Flags:
         """The rows in which it has a value. "Does not apply" has no place in an order."""
         return codes > (0 if self.column.skip and self.is_ordered else MISSING)
 
@@ -69,7 +68,7 @@ class Axis:
         if not self.is_number:
             return self.column.labels[int(np.clip(round(value), 0, len(self.column.labels) - 1))]
         if notation is not None and notation.is_date:
-            return spell(round(value / _DAY) * _DAY if span > 9 * _DAY else round(value), notation)
+            return spell(round(value / DAY) * DAY if span > 9 * DAY else round(value), notation)
         return f"{round(value, 2 - int(np.ceil(np.log10(span)))) + 0.0:.12g}"
 
 

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
+from confoundry.kernels.arrays import Floats, Ints
 
 MAX_KNOTS = 7
 _ROWS_PER_KNOT = 30

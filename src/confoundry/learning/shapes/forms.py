@@ -3,7 +3,8 @@
 import numpy as np
 
 from confoundry.graphs.shape import Form, Sign
-from confoundry.learning.shapes.curves import Curve, Floats
+from confoundry.kernels.arrays import Floats
+from confoundry.learning.shapes.curves import Curve
 
 # In standard errors: for the one overall slope, and for what is picked from several comparisons.
 SLOPE_Z, FEATURE_Z = 2.5, 3.3

@@ -21,10 +21,10 @@ from confoundry.effects.answer import Answer
 from confoundry.effects.dagitty import to_dagitty
 from confoundry.errors import InputError
 from confoundry.graphs.causal import CausalGraph
-from confoundry.learning.effect_document import Document, effect_document
-from confoundry.learning.effect_folder import DAGITTY, DOCUMENT, PAGE, effect_folder
-from confoundry.learning.effect_question import Asked, ask
-from confoundry.learning.effect_wording import Wording, listed
+from confoundry.learning.effect.document import Document, effect_document
+from confoundry.learning.effect.folder import DAGITTY, DOCUMENT, PAGE, effect_folder
+from confoundry.learning.effect.question import Asked, ask
+from confoundry.learning.effect.wording import Wording, listed
 
 if TYPE_CHECKING:
     from confoundry.learning.result import Result
@@ -70,7 +70,7 @@ class Effect:
 
     def to_html(self) -> str:
         """The content of `effect.html`, a page that needs no other file."""
-        from confoundry.learning.effect_page import effect_page  # Jinja and Graphviz load slowly
+        from confoundry.learning.effect.page import effect_page  # Jinja and Graphviz load slowly
 
         return effect_page(self._document, self._graph, self._asked.question, self._drawn())
 

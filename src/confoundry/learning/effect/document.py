@@ -10,7 +10,7 @@ from confoundry.effects.diagram import Diagram
 from confoundry.effects.sensitivity import e_value, is_vouched_for, robustness_value
 from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.document import hidden_names
-from confoundry.learning.effect_question import Asked
+from confoundry.learning.effect.question import Asked
 
 FORMAT = 1
 Document = dict[str, Any]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from confoundry.effects.answer import Route
-from confoundry.learning.effect_document import Document
+from confoundry.learning.effect.document import Document
 
 POOR_OVERLAP = 0.05  # of the rows
 MAX_NAMES, MAX_ANSWERS = 12, 5

@@ -18,8 +18,8 @@ from confoundry.effects.question import Question, row_weights
 from confoundry.effects.terms import is_quantity, numbers_of, seen
 from confoundry.errors import InputError
 from confoundry.kernels.arrays import Floats
+from confoundry.learning.shapes.axes import DAY
 
-DAY = 86_400
 # Two given whole numbers, which the method did not take for a quantity, are compared as labels if
 # so many rows have each.
 _ROWS_PER_VALUE = 30

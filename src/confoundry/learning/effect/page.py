@@ -14,8 +14,8 @@ from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.exports.drawing import CONFOUNDED, FAINT, Stroke, plan_drawing
 from confoundry.graphs.exports.picture import draw
 from confoundry.graphs.marks import ARROW, TAIL
-from confoundry.learning.effect_document import Document
-from confoundry.learning.effect_wording import MAX_ANSWERS, Wording
+from confoundry.learning.effect.document import Document
+from confoundry.learning.effect.wording import MAX_ANSWERS, Wording
 from confoundry.pages import render
 
 CAUSAL, BIASING, OTHER = "#00795a", CONFOUNDED, FAINT
