@@ -1,7 +1,8 @@
-"""Users' names as plain text in LaTeX and Markdown."""
+"""Users' names as plain text in formats that give some letters a meaning."""
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 
 # Only commands that work with no package and under any font encoding. Brackets and stars are
 # braced because `\\` and `\midrule` would take them for options at the start of the next row.
@@ -42,6 +43,24 @@ _MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 def one_line(text: str) -> str:
     """`text` with line breaks and other control characters turned into spaces."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def renamed(names: Sequence[str], rewrite: Callable[[str], str]) -> list[str]:
+    """Each name rewritten. One that changes into another gets underscores until it is distinct.
+
+    Examples
+    --------
+    >>> renamed(["A", "a", "B"], str.lower)
+    ['a_', 'a', 'b']
+    """
+    taken, written = set(names), []
+    for name in names:
+        new = rewrite(name)
+        while new != name and new in taken:
+            new += "_"
+        taken.add(new)
+        written.append(new)
+    return written
 
 
 def code_point(letter: str) -> str:

@@ -1,10 +1,9 @@
 """A graph in dagitty's text format."""
 
 import re
-from collections.abc import Iterator
 
 from confoundry.effects.diagram import one_dag
-from confoundry.escaping import one_line
+from confoundry.escaping import one_line, renamed
 from confoundry.graphs.bitsets import members
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.document import hidden_names
@@ -19,7 +18,7 @@ def to_dagitty(graph: CausalGraph, cause: int | None = None, outcome: int | None
     >>> to_dagitty(from_dag(["rain", "wet road"], [(0, 1)]), cause=0).splitlines()
     ['dag {', 'rain [exposure]', '"wet road"', 'rain -> "wet road"', '}']
     """
-    names = [_quoted(name) for name in _permitted((*graph.variables, *hidden_names(graph)))]
+    names = [_quoted(name) for name in renamed(graph.variables + hidden_names(graph), _permitted)]
     roles = {cause: " [exposure]", outcome: " [outcome]"}
     roles |= dict.fromkeys(range(len(graph.variables), len(names)), " [latent]")
     nodes = [name + roles.get(node, "") for node, name in enumerate(names)]
@@ -31,17 +30,9 @@ def to_dagitty(graph: CausalGraph, cause: int | None = None, outcome: int | None
     return "\n".join(["dag {", *nodes, *arcs, "}"]) + "\n"
 
 
-def _permitted(names: tuple[str, ...]) -> Iterator[str]:
-    """dagitty reserves two names, and cannot escape a backslash. Changed names stay distinct."""
-    reserved = {"graph", "node"}
-    taken = {*reserved, *names}
-    for name in names:
-        written = one_line(name).replace("\\", "/")
-        if written != name or name in reserved:
-            while written in taken:
-                written += "_"
-            taken.add(written)
-        yield written
+def _permitted(name: str) -> str:
+    """dagitty reserves two names, and cannot escape a backslash."""
+    return f"{name}_" if name in ("graph", "node") else one_line(name).replace("\\", "/")
 
 
 def _quoted(name: str) -> str:

@@ -11,15 +11,19 @@ from confoundry.graphs.build import from_dag, from_pag
 from confoundry.graphs.causal import Hidden, Margins
 from confoundry.graphs.exports import dot
 from confoundry.graphs.exports.drawing import FAINT, INK, UNDECIDED, plan_drawing
-from confoundry.graphs.exports.picture import draw, to_svg
+from confoundry.graphs.exports.picture import draw
 from confoundry.graphs.shape import Form, Shape, Sign
 from tests.learning.samples import ODD_NAMES
 
 CONFOUNDED = from_dag("ABCD", [(2, 0), (3, 1)], [Hidden((0, 1))])
 
 
-def to_dot(graph, *colours, **options):
-    return dot.to_dot(plan_drawing(graph, *colours, **options))
+def to_dot(graph, **options):
+    return dot.to_dot(plan_drawing(graph, **options))
+
+
+def to_svg(graph):
+    return draw(plan_drawing(graph))
 
 
 def drawn_edges(source):
@@ -57,13 +61,6 @@ def test_a_parent_that_could_as_well_be_a_child_gets_circles():
     one, two = (from_dag("PQXYZ", [], [Hidden((2, 3, 4), parents)]) for parents in [(0,), (0, 1)])
     assert ("P", "L1", "odot", "odot") in drawn_edges(to_dot(one))
     assert ("P", "L1", "none", "normal") in drawn_edges(to_dot(two))
-
-
-def test_colours_apply_to_the_whole_pag():
-    parsed = pygraphviz.AGraph(string=to_dot(CONFOUNDED, {(0, 1): "red", (0, 2): "green"}))
-    assert parsed.nodes() == list("ABCD")
-    assert parsed.get_edge("A", "B").attr["color"] == "red"
-    assert parsed.get_edge("C", "A").attr["color"] == "green"
 
 
 def test_close_calls_and_rare_edges_stand_out_but_circles_speak_for_themselves():

@@ -107,23 +107,18 @@ class Drawing:
 
 def plan_drawing(
     graph: CausalGraph,
-    edge_colours: Mapping[Pair, str] | None = None,
     faint: Collection[Pair] = (),
     shapes: Mapping[Pair, Shape] | None = None,
 ) -> Drawing:
     """Choose what to draw. Pairs have the smaller index first, but for the arcs of `shapes`.
 
     Where there is a DAG, each hidden variable is a node, which stands for the PAG edges that it
-    implies. `edge_colours` compares PAGs, so with it the PAG is drawn edge for edge instead.
+    implies.
     """
-    names = graph.variables
-    if edge_colours is not None:
-        strokes = [_stroke(edge, edge_colours.get(edge.pair, INK)) for edge in list_edges(graph)]
-    else:
-        strokes = _observed_strokes(graph, faint, shapes or {})
-        if graph.arcs is not None:
-            names += hidden_names(graph)
-            strokes += _hidden_strokes(graph)
+    names, strokes = graph.variables, _observed_strokes(graph, faint, shapes or {})
+    if graph.arcs is not None:
+        names += hidden_names(graph)
+        strokes += _hidden_strokes(graph)
     return Drawing(names, box_labels(names), len(graph.variables), tuple(strokes))
 
 
@@ -134,8 +129,9 @@ def _observed_strokes(
     for edge in list_edges(graph):
         if edge.direct is not False or edge.is_close_call:
             shape = shapes.get((edge.source, edge.target))
-            stroke = replace(
-                _stroke(edge, *_look(edge, edge.pair in faint)),
+            stroke = Stroke(
+                *(edge.source, edge.target, edge.at_source, edge.at_target),
+                *_look(edge, edge.pair in faint),
                 unsure=edge.direction_barely_wins,
                 badge=Badge.of(shape.sign, shape.form) if shape else None,
                 tooltip=meanings.of(edge),
@@ -161,10 +157,6 @@ def _hidden_strokes(graph: CausalGraph) -> list[Stroke]:
         stroke = Stroke(*arc, *marks, CONFOUNDED, style, badge=badges.get(arc))
         strokes.append(replace(stroke, level=arc in correlated))
     return strokes
-
-
-def _stroke(edge: Edge, colour: str, style: str = "solid") -> Stroke:
-    return Stroke(edge.source, edge.target, edge.at_source, edge.at_target, colour, style)
 
 
 def _look(edge: Edge, faint: bool) -> tuple[str, str]:

@@ -6,12 +6,11 @@ read as markup, and the layout does not depend on the fonts of the machine or wa
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.exports.badges import Box, badge_svg, place_badges
-from confoundry.graphs.exports.drawing import INK, Drawing, Stroke, plan_drawing
+from confoundry.graphs.exports.drawing import INK, Drawing, Stroke
 from confoundry.graphs.exports.labels import Label
 from confoundry.graphs.exports.layout import Size, lay_out
 
@@ -22,11 +21,6 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NODE = re.compile(r"<title>(\d+)</title>(.*?)</g>", re.DOTALL)
 _EDGE = re.compile(r'<g id="edge(\d+)" class="edge">\n<title>.*?</title>(.*?)</g>', re.DOTALL)
 _SPLINE = re.compile(r' d="M(.*?)"')
-
-
-def to_svg(graph: CausalGraph, edge_colours: Mapping[Pair, str] | None = None) -> str:
-    """The picture that `to_dot` describes, as one `<svg>` element for a file or a page."""
-    return draw(plan_drawing(graph, edge_colours))
 
 
 def draw(drawing: Drawing) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from confoundry.escaping import renamed
 from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.exports.edges import list_edges
 
@@ -11,21 +12,9 @@ _RESERVED = re.compile(r"[\s,;()\[\]]")
 
 def to_tetrad(graph: CausalGraph) -> str:
     """The PAG as text. Characters that the format reserves become underscores."""
-    names = _usable_names(graph.variables)
+    names = renamed(graph.variables, lambda name: _RESERVED.sub("_", name))
     edges = [
         f"{number}. {names[edge.source]} {edge.kind.symbol} {names[edge.target]}"
         for number, edge in enumerate(list_edges(graph), 1)
     ]
     return "\n".join(["Graph Nodes:", ";".join(names), "", "Graph Edges:", *edges, ""])
-
-
-def _usable_names(variables: tuple[str, ...]) -> list[str]:
-    taken = set(variables)
-    names = []
-    for variable in variables:
-        name = _RESERVED.sub("_", variable)
-        while name != variable and name in taken:
-            name += "_"
-        taken.add(name)
-        names.append(name)
-    return names
