@@ -21,9 +21,8 @@ from confoundry.graphs.document import complete_graph, to_document
 from confoundry.simulate.dataset import DATA, TRUTH
 from confoundry.simulate.spec import LABELS, ModelSpec
 from confoundry.spreadsheet import as_text
+from confoundry.store.table import FIXED
 from confoundry.store.versions import digest
-
-FIXED = "fixed"
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from typing import Any
 from confoundry.bench.case import Case
 from confoundry.bench.methods.variants import Variant, list_variants
 from confoundry.bench.settings import Part, Settings, swept_names
-from confoundry.bench.simulated import CONSTANTS, Simulator, count_models
+from confoundry.bench.simulated import Simulator, count_models
 from confoundry.errors import InputError
 from confoundry.simulate.spec import APART, LABELS
-from confoundry.store.table import setting_column, written
+from confoundry.store.table import CONSTANTS, setting_column, written
 from confoundry.store.versions import digest
 
 MAX_RUNS = 2_000_000

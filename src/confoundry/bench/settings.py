@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
-from difflib import get_close_matches
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from confoundry.data.declarations import suggestion
 from confoundry.errors import InputError
 
 
@@ -151,10 +151,8 @@ def check_keys(given: Collection[Any], known: Collection[str], noun: str) -> Non
     """Refuse the first name that is not known, with the nearest one that is."""
     for name in given:
         if name not in known:
-            nearest = get_close_matches(str(name), known, n=1)
-            guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
             choices = f"Choose from: {', '.join(known)}." if known else "There is none to set."
-            raise InputError(f"Unknown {noun} {name!r}.{guess} {choices}")
+            raise InputError(f"Unknown {noun} {name!r}.{suggestion(str(name), known)} {choices}")
 
 
 def _several(key: str, value: Any, read: Callable[[str, Any], Any]) -> tuple[Any, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -15,8 +15,8 @@ from confoundry.networks.catalog import expand_sources
 from confoundry.simulate.mechanisms import REWRITES
 from confoundry.simulate.model import CHOICES, Model, ModelSpec, build_model
 from confoundry.simulate.sampling import check_rows, sample
+from confoundry.store.table import CONSTANTS
 
-CONSTANTS = {spec.name: spec.default for spec in fields(ModelSpec) if spec.name not in AXES}
 _PROBE_ROWS = 64
 
 

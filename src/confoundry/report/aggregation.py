@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from confoundry.report.comparison import FAILURES, STATUSES, Indices, RunArrays
+from confoundry.kernels.arrays import Floats
+from confoundry.report.comparison import Indices, RunArrays
 from confoundry.report.intervals import (
-    Floats,
     Limits,
     jackknife_margin,
     positive_interval,
@@ -15,8 +15,9 @@ from confoundry.report.intervals import (
     symmetric_interval,
 )
 from confoundry.report.measures import MEASURES, Measure, Measures
+from confoundry.store.records import FAILURES, STATUSES
 
-COUNT_COLUMNS = ("attempted", "finished", *FAILURES, "compared", "models", "same_cases", "binned")
+TALLIES = ("attempted", "finished", *FAILURES, "compared", "models", "same_cases", "binned")
 
 
 def summarise(runs: pd.DataFrame, by: Sequence[str], measures: Measures = MEASURES) -> pd.DataFrame:
@@ -51,7 +52,7 @@ def _summarise_group(
         ~np.isin(methods, apart),
         np.bincount(place[arrays.binned[compared]], minlength=len(methods)),
     ]
-    columns = {"example": members[first], **dict(zip(COUNT_COLUMNS, counts, strict=True))}
+    columns = {"example": members[first], **dict(zip(TALLIES, counts, strict=True))}
     values = arrays.pooled(sums.sum(axis=0))
     limits = _intervals(arrays, sums, arrays.by_unit(compared, methods, np.maximum), measures)
     totals, has = arrays.split(arrays.values[compared])

@@ -4,10 +4,10 @@ import re
 
 import pandas as pd
 
-from confoundry.report.kinds import FIXED
 from confoundry.report.measures import HIDDEN, MAIN, STRUCTURE
 from confoundry.report.merging import Results
 from confoundry.simulate.spec import HIDE, REMOVE
+from confoundry.store.table import FIXED
 
 MAX_NETWORK_PANELS = 6
 FAULTS = ("errors", "blanks", "copies")

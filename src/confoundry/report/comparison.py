@@ -10,12 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from confoundry.kernels.arrays import Floats
 from confoundry.metrics.rates import COUNTS, rates
-from confoundry.report.intervals import Floats
 from confoundry.report.measures import Measures
-
-FAILURES = ("timeout", "memory", "crash", "error")
-STATUSES = ["ok", *FAILURES]
+from confoundry.store.records import STATUSES
 
 Indices = NDArray[np.integer]
 

@@ -10,11 +10,12 @@ import pandas as pd
 
 from confoundry.errors import InputError
 from confoundry.report.breakdowns import MAX_NETWORK_PANELS, has_many_networks
-from confoundry.report.kinds import CLEAN, FIXED
+from confoundry.report.kinds import CLEAN
 from confoundry.report.merging import Results
 from confoundry.report.side_by_side import side_by_side
 from confoundry.report.styles import Picture
 from confoundry.store.reading import read_graphs
+from confoundry.store.table import FIXED
 
 MAX_GRAPH_PANELS = 7
 

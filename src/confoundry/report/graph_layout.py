@@ -10,8 +10,9 @@ import pygraphviz
 from scipy.spatial import KDTree
 
 from confoundry.graphs.causal import CausalGraph, Pair
-from confoundry.report.intervals import Floats
-from confoundry.report.styles import PAGE_WIDTH, printable, text_width
+from confoundry.kernels.arrays import Floats
+from confoundry.report.fonts import printable
+from confoundry.report.styles import PAGE_WIDTH, text_width
 
 _LARGEST_FONT, _SMALLEST_FONT = 6.0, 4.8
 _LETTERS_A_LINE = 18

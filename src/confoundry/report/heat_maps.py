@@ -9,6 +9,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from confoundry.report.fonts import printable
 from confoundry.report.measures import Measure
 from confoundry.report.plots import Axis
 from confoundry.report.styles import (
@@ -18,7 +19,6 @@ from confoundry.report.styles import (
     Picture,
     box,
     finish,
-    printable,
     shortened,
     text_width,
 )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from confoundry.report.intervals import Floats
+from confoundry.kernels.arrays import Floats
 
 SIGNIFICANCE = 0.05
 MAX_EXACT = 100

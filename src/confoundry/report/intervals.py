@@ -5,10 +5,10 @@ chance, as two right claims do, so rates and counts are bounded by what so few c
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
-Floats = NDArray[np.float64]
+from confoundry.kernels.arrays import Flags, Floats
+
 Limits = tuple[Floats, Floats]
 
 LEVEL = 0.95
@@ -17,7 +17,7 @@ _Z = ndtri(_TAIL)
 _HEAPS = 0.5  # in errors, as in Jeffreys' prior
 
 
-def jackknife_margin(left_out: Floats, present: NDArray[np.bool_]) -> Floats:
+def jackknife_margin(left_out: Floats, present: Flags) -> Floats:
     """Student's t times the standard error; NaN if fewer than two units are present.
 
     Along the first axis, `left_out` is the estimate without each unit, and `present` says whether

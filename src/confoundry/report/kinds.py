@@ -6,8 +6,8 @@ import pandas as pd
 
 from confoundry.networks.catalog import gaussian_networks, random_size
 from confoundry.simulate.spec import APART, HIDE, LABELS, REMOVE
+from confoundry.store.table import FIXED
 
-FIXED = "fixed"
 CLEAN = "clean labels"
 # The setting that says how each fault is spread.
 SPREADS = {"errors": "error_kind", "blanks": "blank_kind"}
@@ -36,7 +36,7 @@ def kinds_of(runs: pd.DataFrame) -> "pd.Categorical[str]":
     return pd.Categorical(names, categories)[cells.ngroup().to_numpy()]
 
 
-def percent(share: float) -> str:
+def _percent(share: float) -> str:
     return f"{100 * share:g}%"
 
 
@@ -51,13 +51,13 @@ def _departures(cell: dict[Any, Any]) -> list[_Departure]:
     for place, (fault, setting) in enumerate(SPREADS.items(), 2):
         if cell[fault]:
             spread = f" ({cell[setting]})" if pd.notna(cell.get(setting)) else ""
-            found.append((place, cell[fault], f"{percent(cell[fault])} {fault}{spread}"))
+            found.append((place, cell[fault], f"{_percent(cell[fault])} {fault}{spread}"))
     if (copies := cell["copies"]) > 1:
         found.append((4, copies, "each row twice" if copies == 2 else f"each row {copies} times"))
     if (latents := cell["latents"]) and cell["mechanism"] == HIDE:
         found.append((6, 0, "common causes hidden"))
     elif latents and cell["mechanism"] == REMOVE:
-        size = percent(latents) if latents < 1 else f"{latents:g}"
+        size = _percent(latents) if latents < 1 else f"{latents:g}"
         found.append((7, latents, f"{size} of variables removed"))
     elif latents and (placement := cell["placement"]) != APART:
         found.append((5, 0, f"confounders {_PLACEMENTS.get(placement, placement)}"))

@@ -10,9 +10,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from confoundry.report.fonts import printable
 from confoundry.report.intervals import Limits
 from confoundry.report.measures import Measure
-from confoundry.report.styles import Style, box, figure_with_legend, printable, shortened
+from confoundry.report.styles import Style, box, figure_with_legend, shortened
 
 # Inches.
 _LEFT, _RIGHT, _GAP, _ABOVE, _BELOW = 0.44, 0.06, 0.1, 0.2, 0.33

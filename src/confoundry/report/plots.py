@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from confoundry.report.intervals import Floats
+from confoundry.kernels.arrays import Floats
 from confoundry.report.measures import Measure, listed
 from confoundry.report.panels import (
     BARS,

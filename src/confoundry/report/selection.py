@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import pandas as pd
 
+from confoundry.data.declarations import suggestion
 from confoundry.errors import InputError
 from confoundry.escaping import one_line
 from confoundry.report.merging import CELL, Results
@@ -47,10 +47,9 @@ def _parse(condition: str, known: list[str]) -> tuple[str, str]:
     for column in (key, key.removesuffix("s"), key.rpartition(".")[2]):
         if column in known:
             return column, value
-    guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(key, known, n=1))
     raise InputError(
-        f"Unknown key {key!r}.{guess} Any column of runs.csv will do, such as method, repeat, "
-        f"{', '.join(CELL)}."
+        f"Unknown key {key!r}.{suggestion(key, known)} Any column of runs.csv will do, such as "
+        f"method, repeat, {', '.join(CELL)}."
     )
 
 

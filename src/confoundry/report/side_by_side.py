@@ -11,8 +11,9 @@ from confoundry.graphs.causal import CausalGraph, Pair
 from confoundry.graphs.exports.drawing import INK
 from confoundry.graphs.exports.edges import adjacent_pairs
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
+from confoundry.kernels.arrays import Floats
+from confoundry.report.fonts import printable
 from confoundry.report.graph_layout import Layout, lay_out
-from confoundry.report.intervals import Floats
 from confoundry.report.styles import (
     PAGE_WIDTH,
     Picture,
@@ -20,7 +21,6 @@ from confoundry.report.styles import (
     box,
     figure_with_legend,
     finish,
-    printable,
 )
 from confoundry.report.wrong_edges import Fault, wrong_edges
 

@@ -7,9 +7,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from confoundry.kernels.arrays import Floats
 from confoundry.report.comparison import Indices, RunArrays
 from confoundry.report.inference import critical_difference, holm, mean_ranks, signed_rank_p
-from confoundry.report.intervals import Floats
 from confoundry.report.measures import MEASURES, Measure, Measures
 
 _COLUMNS = [

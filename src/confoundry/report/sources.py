@@ -9,8 +9,7 @@ from typing import Any
 import pandas as pd
 
 from confoundry.errors import InputError
-from confoundry.report.aggregation import COUNT_COLUMNS
-from confoundry.report.comparison import STATUSES
+from confoundry.report.aggregation import TALLIES
 from confoundry.report.measures import MEASURES
 from confoundry.store.reading import (
     own_metrics,
@@ -19,10 +18,11 @@ from confoundry.store.reading import (
     result_folders,
     swept_settings,
 )
+from confoundry.store.records import STATUSES
 
 # The columns that a report adds. A user's setting or metric of such a name gives way.
 RESERVED = {
-    *("source", "kind", "confounded", "version", "example", *COUNT_COLUMNS),
+    *("source", "kind", "confounded", "version", "example", *TALLIES),
     *(f"{name}_{end}" for name in MEASURES for end in ("low", "high", "sd")),
 }
 

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, get_font
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import TextToPath
 
-from confoundry.escaping import code_point, one_line
+from confoundry.report.fonts import font_families, printable
 
 # Inches. Figures are drawn at the size at which a journal prints them.
 COLUMN_WIDTH, PAGE_WIDTH = 3.5, 7.0
@@ -41,7 +41,6 @@ _MARKERS = "o^vsDPX<>phd*"
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)), (0, (7, 2))]
 _SETTINGS = {
     "font.size": FONT_SIZE,
-    "font.family": "DejaVu Sans",
     "text.parse_math": False,  # a name may hold dollar signs
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "axes.titlesize": FONT_SIZE,
@@ -81,7 +80,7 @@ class Picture:
 
 def house_style() -> AbstractContextManager[None]:
     """Our settings, whatever the user's matplotlibrc says."""
-    return matplotlib.style.context(["default", _SETTINGS])
+    return matplotlib.style.context(["default", _SETTINGS, {"font.family": font_families()}])
 
 
 def method_styles(families: pd.Series) -> dict[str, Style]:
@@ -103,15 +102,6 @@ def method_styles(families: pd.Series) -> dict[str, Style]:
             "markerfacecolor": "white" if place % 2 else colour,
         }
     return styles
-
-
-def printable(text: str) -> str:
-    """`text` on one line, in letters that the font has."""
-    font = get_font(findfont(FontProperties()))
-    return "".join(
-        letter if font.get_char_index(ord(letter)) else code_point(letter)
-        for letter in one_line(text)
-    )
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:

@@ -2,18 +2,15 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
-from confoundry.report.kinds import FIXED, SPREADS
+from confoundry.report.kinds import SPREADS
 from confoundry.report.sources import RESERVED, Source
-from confoundry.simulate.spec import ModelSpec
-from confoundry.store.table import COLUMNS, numbers_or_text, setting_column, written
+from confoundry.store.table import CONSTANTS, FIXED, numbers_or_text, setting_column, written
 
 METHOD, SIMULATION = "method", "simulation"
-_CONSTANTS = {field.name: field.default for field in fields(ModelSpec) if field.name not in COLUMNS}
 
 
 def with_settings(runs: pd.DataFrame, sources: list[Source]) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -26,7 +23,7 @@ def with_settings(runs: pd.DataFrame, sources: list[Source]) -> tuple[pd.DataFra
         elif values.nunique() > 1:
             column = setting_column(name, SIMULATION, owners)
             owners[column], cells[column] = SIMULATION, values
-    taken = {*RESERVED, *_CONSTANTS, *(name for source in sources for name in source.own_metrics)}
+    taken = {*RESERVED, *CONSTANTS, *(name for source in sources for name in source.own_metrics)}
     for name, values in _method_settings(runs, sources):
         column = setting_column(name, METHOD, taken)
         owners[column], cells[column] = METHOD, values.fillna(cells.get(column, values))
@@ -64,8 +61,8 @@ def in_order(values: pd.Series) -> list[Any]:
 def _constants(runs: pd.DataFrame, sources: list[Source]) -> Iterator[tuple[str, pd.Series]]:
     """The value that each run's folder gives to each constant, where that plays a part."""
     faults = {setting: fault for fault, setting in SPREADS.items()}
-    given = [_CONSTANTS | (source.manifest["config"].get("simulation") or {}) for source in sources]
-    for name in _CONSTANTS:
+    given = [CONSTANTS | (source.manifest["config"].get("simulation") or {}) for source in sources]
+    for name in CONSTANTS:
         single = {
             index: written(given[index][name])
             for index, source in enumerate(sources)

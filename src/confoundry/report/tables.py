@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from confoundry.report.comparison import FAILURES
 from confoundry.report.formats import Cell, Row, ShownTable
 from confoundry.report.inference import SIGNIFICANCE
 from confoundry.report.measures import MEASURES, Measure, Measures
+from confoundry.store.records import FAILURES
 from confoundry.store.table import written
 
 Record = dict[Any, Any]

@@ -9,7 +9,8 @@ from confoundry.errors import InputError
 
 FORMAT = 1
 STORE = "store"
-STATUSES = ("ok", "timeout", "memory", "crash", "error")
+FAILURES = ("timeout", "memory", "crash", "error")
+STATUSES = ("ok", *FAILURES)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import fields
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ import pandas as pd
 
 from confoundry.errors import InputError
 from confoundry.metrics.rates import COUNTS, RATES, rates
+from confoundry.simulate.spec import ModelSpec
 from confoundry.spreadsheet import as_text
 from confoundry.store.migration import with_later_columns
 from confoundry.store.records import write_text
 from confoundry.store.scoring import COUNT_COLUMNS, DISTANCES
 
 RUNS = "runs.csv"
+FIXED = "fixed"  # the `mechanism` of a user's own data set
 _LEADING = {
     "network": "str",
     "mechanism": "str",
@@ -43,6 +46,8 @@ _TRAILING = {
     "part": "str",
 }
 COLUMNS = (*_LEADING, *RATES, *DISTANCES, *COUNTS, *_TRAILING)
+# The settings of the simulation that have a column only where they are swept, with their defaults.
+CONSTANTS = {field.name: field.default for field in fields(ModelSpec) if field.name not in COLUMNS}
 # Only where the key `effects` asks for them.
 EFFECT_METRICS = (
     *("effect_answered", "effect_coverage", "effect_width"),

@@ -1,10 +1,11 @@
 """On first use, one worker compiles while the others wait, and then load what it has cached."""
 
-import fcntl
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from confoundry.cache_folder import cache_folder
 
@@ -26,10 +27,7 @@ def compiling_in_turn() -> Iterator[None]:
             if not self.taken:
                 self.taken = True
                 with suppress(OSError, RuntimeError):  # no cache folder, so nothing to share
-                    folder = Path(chosen or cache_folder())
-                    folder.mkdir(parents=True, exist_ok=True)
-                    lock = held.enter_context((folder / "compiling.lock").open("a"))
-                    fcntl.flock(lock, fcntl.LOCK_EX)
+                    held.enter_context(FileLock(Path(chosen or cache_folder(), "compiling.lock")))
 
         def on_end(self, _: event.Event) -> None:
             pass
