@@ -78,7 +78,7 @@ def test_settings_that_have_no_effect_are_named(desk, caplog):
     assert "The settings of fci are not used" in caplog.text
 
 
-def test_rough_is_the_union_of_its_parts():
+def test_rough_is_the_union_of_its_parts(desk):
     runs = planned("experiment=rough", "repeats=1", "restricted=false")
     samples = runs[runs["method"] == "latent"].groupby("part", sort=False).size().to_dict()
     twelves = dict.fromkeys(["labels", "mixed", "blanks", "copies"], 12)
@@ -91,7 +91,7 @@ def test_rough_is_the_union_of_its_parts():
     assert runs["key"].is_unique
 
 
-def test_parts_run_alone_and_typed_keys_hold_in_all():
+def test_parts_run_alone_and_typed_keys_hold_in_all(desk):
     words = ("experiment=rough", "part=[numbers,remove]", "repeats=1", "restricted=false")
     runs = planned(*words, "methods=miic", "rows=70", "parts.remove.rows=80")
     assert set(runs["family"]) == {"miic"}
