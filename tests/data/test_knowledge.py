@@ -52,7 +52,7 @@ def test_nothing_known(tmp_path, text):
         ("required: [ab, cd]", "not an arc"),
         ("required: [a <-> b]", "not an arc"),
         ("required: [[a, b, c]]", "not an arc"),
-        ("required: [[a, [b]]]", "not the name"),
+        ("required: [[a, [b]]]", "neither a name"),
         ("required: [[a, a]]", "itself"),
         ("tiers: {early: [a]}", "list of lists"),
         ("required: [[a, b]]\nforbidden: [a -> b]", "a -> b is both"),

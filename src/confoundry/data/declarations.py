@@ -54,7 +54,10 @@ class Declarations:
                 "'columns' must give each name a kind, such as {'zip': 'category'}; "
                 f"found {reprlib.repr(columns)}."
             )
-        read = {_text(name): _kind(str(name), kind) for name, kind in (columns or {}).items()}
+        read = {
+            given_text(name, "columns"): _kind(str(name), kind)
+            for name, kind in (columns or {}).items()
+        }
         return cls(
             {name: kind for name, (kind, _) in read.items()},
             {name: order for name, (_, order) in read.items() if order},
@@ -94,23 +97,25 @@ def is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
+def as_list(value: Any) -> list[Any]:
+    return list(value) if is_list(value) else [value]
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     folded = {choice.casefold(): choice for choice in choices}
     nearest = difflib.get_close_matches(word.casefold(), folded, n=1)
     return f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
 
 
-def _text(value: Any) -> str:
+def given_text(value: Any, key: str) -> str:
     if not isinstance(value, str | Number):
-        raise InputError(
-            f"Under 'columns' or 'missing', {reprlib.repr(value)} is neither a name nor a value."
-        )
+        raise InputError(f"Under {key!r}, {reprlib.repr(value)} is neither a name nor a value.")
     return tidy(str(value))
 
 
 def _kind(name: str, given: Any) -> tuple[Kind, tuple[str, ...]]:
     if is_list(given) and not isinstance(given, set | frozenset):
-        return Kind.ORDINAL, tuple(map(_text, given))
+        return Kind.ORDINAL, tuple(given_text(label, "columns") for label in given)
     word, _, order = str(given).partition(":")
     word = word.strip().lower()
     if word not in list(Kind) or (order and word != Kind.ORDINAL):
@@ -123,9 +128,9 @@ def _kind(name: str, given: Any) -> tuple[Kind, tuple[str, ...]]:
 
 def _missing(given: Any) -> dict[str | None, tuple[str, ...]]:
     found: dict[str | None, tuple[str, ...]] = {}
-    for entry in (list(given) or [""]) if is_list(given) else [given]:
+    for entry in as_list(given) or [""]:
         for name, codes in entry.items() if isinstance(entry, Mapping) else [(None, entry)]:
-            key = None if name is None else _text(name)
-            texts = filter(None, map(_text, codes if is_list(codes) else [codes]))
-            found[key] = tuple(dict.fromkeys((*found.get(key, ()), *texts)))
+            key = None if name is None else given_text(name, "missing")
+            texts = [given_text(code, "missing") for code in as_list(codes)]
+            found[key] = tuple(dict.fromkeys((*found.get(key, ()), *filter(None, texts))))
     return found

@@ -6,14 +6,20 @@ import reprlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from numbers import Number
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from confoundry.data.constraints import Constraints
-from confoundry.data.declarations import Declarations, Kind, is_list, suggestion
+from confoundry.data.declarations import (
+    Declarations,
+    Kind,
+    as_list,
+    given_text,
+    is_list,
+    suggestion,
+)
 from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.data.text import tidy
 from confoundry.errors import InputError
@@ -124,12 +130,6 @@ class Knowledge:
         return constraints
 
 
-def _name(value: Any, key: str) -> str:
-    if not isinstance(value, str | Number):
-        raise InputError(f"Under {key!r}, {reprlib.repr(value)} is not the name of a column.")
-    return tidy(str(value))
-
-
 def _arcs(entries: Any, key: str) -> tuple[Arc, ...]:
     if entries is None:
         return ()
@@ -151,7 +151,7 @@ def _arc(entry: Any, key: str) -> Arc:
             f"Under {key!r}, {reprlib.repr(entry)} is not an arc. "
             "Write each arc as an entry of its own: [cause, effect] or cause -> effect."
         )
-    cause, effect = _name(ends[0], key), _name(ends[1], key)
+    cause, effect = (given_text(end, key) for end in ends)
     if cause == effect:
         raise InputError(f"Under {key!r}, the arc from {cause!r} ends at itself. Correct one end.")
     return cause, effect
@@ -165,7 +165,7 @@ def _tiers(entries: Any) -> tuple[tuple[str, ...], ...]:
     tiers = []
     tier_of: dict[str, int] = {}
     for tier, entry in enumerate(entries, 1):
-        names = [_name(name, "tiers") for name in (entry if is_list(entry) else [entry])]
+        names = [given_text(name, "tiers") for name in as_list(entry)]
         for name in names:
             if tier_of.setdefault(name, tier) != tier:
                 raise _contradiction(f"{name!r} is in tier {tier_of[name]} and in tier {tier}")

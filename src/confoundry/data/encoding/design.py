@@ -12,7 +12,7 @@ from confoundry.data.declarations import Kind, suggestion
 from confoundry.data.encoding.columns import Column, ColumnRecord, Treatment
 from confoundry.data.encoding.notations import GAPS, find_notations
 from confoundry.data.encoding.values import Values
-from confoundry.data.limits import MAX_CELLS, MAX_ROWS
+from confoundry.data.limits import most_rows
 from confoundry.data.table import Table
 from confoundry.data.text import DECLARABLE_MARKS, tidy
 from confoundry.errors import InputError
@@ -89,7 +89,7 @@ def subjects_of(column: pd.Series) -> NDArray[np.int64]:
 
 
 def _expanded(table: Table, name: str, counts: NDArray[np.float64]) -> Table:
-    most = min(MAX_ROWS, MAX_CELLS // table.n_variables)
+    most = most_rows(table.n_variables)
     if counts.sum() > most:
         raise InputError(
             f"The counts in column {name!r} add up to {counts.sum():,.0f} rows, and the limit is "
