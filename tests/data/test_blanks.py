@@ -57,7 +57,10 @@ def test_codes_among_measurements_are_blanks(rng, code):
     np.testing.assert_array_equal(table.codes.T == -1, skipped)
 
 
-@pytest.mark.parametrize("code", ["-99", "Refused", "Don't know"])
+@pytest.mark.parametrize(
+    "code",
+    ["-99", "Refused", "Don't know", "Don\u2019t know", "Keine Angabe", "No sabe / No contesta"],
+)
 def test_codes_among_labels_are_blanks(rng, code):
     skipped = rng.random((N, 3)) < 0.1
     np.testing.assert_array_equal(
@@ -164,6 +167,21 @@ def test_the_graph_of_a_skipped_question(rng, decimals):
     assert set(map(frozenset, arcs)) == {
         frozenset(("packs", other)) for other in ("smoker", "cough")
     }
+
+
+@pytest.mark.parametrize("outlier", [1, 1e9])
+def test_the_bins_of_a_skewed_follow_up_hide_little_of_it(rng, outlier):
+    """What varies within a bin is common to all its effects, and joins them by false arcs."""
+    packs = pd.Series(rng.gamma(2, size=N))
+    frame = smokers(rng, packs)
+    first, *rest = frame.dropna().index
+    frame.loc[first, "packs"] *= outlier
+    codes = read(frame)[0].codes[1][rest]
+    ours, quantiles = (
+        (packs[rest] - packs[rest].groupby(bins).transform("mean")).var()
+        for bins in (codes, pd.qcut(packs[rest], codes.max(), labels=False))
+    )
+    assert ours < 0.6 * quantiles
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import confoundry
 from confoundry.data.encoding.cleaning import clean, encode_like
 from confoundry.data.encoding.columns import ColumnRecord
 from confoundry.errors import InputError
@@ -245,3 +246,24 @@ def test_a_declared_na_is_a_label_unless_it_is_among_numbers():
     assert "not missing: NA" in record.note
     assert encode_like(pd.DataFrame({"x": values}), [record]).codes[0].tolist() == codes
     assert cleaned(pd.Categorical(["1", "NA", "2"]))[1] == [0, -1, 1]
+
+
+@pytest.mark.parametrize("form", [int, float, "{:05}".format])
+@pytest.mark.parametrize("name", ["zip", "HomeZipCode", "postal_code", "PLZ", "county", "icd9"])
+def test_many_valued_codes_are_labels(name, form):
+    codes = list(map(form, draw(1000, 99_000, 150)))
+    assert len(cleaned(codes * 10, name)[0].labels) == len(set(codes))
+    assert "too many labels" in cleaned(codes * 2, name)[0].note
+
+
+@pytest.mark.parametrize("name", ["lines_of_code", "income_by_zip", "zip_population", "age_diag"])
+def test_a_quantity_that_mentions_a_code_stays_a_number(name):
+    assert cleaned([*draw(1000, 99_000, 150)] * 10, name)[0].treatment == "numbers"
+
+
+def test_later_edits_of_the_frame_do_not_reach_a_result():
+    frame = pd.DataFrame(np.random.default_rng(100).normal(size=(2000, 2)), columns=["a", "b"])
+    before = frame["a"].tolist()
+    result = confoundry.learn(frame, "triangle", jobs=1)
+    frame.loc[:, "a"] = 0.0
+    assert result.training.table.numbers[0].tolist() == before

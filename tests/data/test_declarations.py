@@ -30,12 +30,12 @@ def frame():
 def test_numbers_stay_numbers(frame):
     table, records = read(frame)
     assert [record.kind for record in records.values()] == [
-        *("number", "number", "category", "number", "ordinal", "category")
+        *("number", "number", "category", "ignore", "ordinal", "category")
     ]
     np.testing.assert_array_equal(table.numbers[0], frame["dose"])
     np.testing.assert_array_equal(pd.to_datetime(table.numbers[1], unit="s"), frame["day"])
-    assert {v: scale.tolist() for v, scale in table.scales.items()} == {2: [1, 2, 5], 4: [0, 1, 2]}
-    assert (table.ordinal, table.labels[4]) == ({4}, ("S", "M", "L"))
+    assert {v: scale.tolist() for v, scale in table.scales.items()} == {2: [1, 2, 5], 3: [0, 1, 2]}
+    assert (table.ordinal, table.labels[3]) == ({3}, ("S", "M", "L"))
 
 
 @pytest.mark.parametrize("dtype", ["float64", "Float64", "float64[pyarrow]", "str", "object"])
@@ -49,7 +49,7 @@ def test_a_long_column_is_read_alike_in_every_type(dtype):
 
 def test_bins_leave_no_numbers(frame):
     table, _ = read(frame, bins=4)
-    assert (table.numbers, list(table.scales), table.n_states[0]) == ({}, [2, 4], 4)
+    assert (table.numbers, list(table.scales), table.n_states[0]) == ({}, [2, 3], 4)
 
 
 def test_declared_kinds(frame):

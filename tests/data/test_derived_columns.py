@@ -162,3 +162,33 @@ def test_the_users_word_keeps_a_defined_column(rng):
     assert "total" in variables(frame, columns={"total": "number"})
     known = {"required": ["a -> total"]}
     assert "total" in confoundry.learn(frame, "miic", knowledge=known).graph.variables
+
+
+TYPOS = {
+    "by one": lambda rng, cells: cells + 1,
+    "another row's": lambda rng, cells: rng.permutation(cells) + 2,
+    "tenfold": lambda rng, cells: cells * 10 + 1,
+}
+
+
+@pytest.mark.parametrize("typo", TYPOS)
+@pytest.mark.parametrize("n_typos", [1, 30])
+@pytest.mark.parametrize(
+    ("result", "mistyped"), [("total", "total"), ("total", "q1"), ("bmi", "bmi"), ("bmi", "mass")]
+)
+def test_a_formula_with_mistyped_cells_is_left_out(rng, result, mistyped, n_typos, typo):
+    items = pd.DataFrame(rng.binomial(4, rng.random((N, 1)), (N, 6))).add_prefix("q")
+    height, mass = np.round(body(rng), 1)
+    frame = items.assign(height=height, mass=mass)
+    results = {"total": items.sum(axis=1), "bmi": (mass / (height / 100) ** 2).round(1)}
+    typed = frame.assign(**{result: results[result]})
+    typed.loc[: n_typos - 1, mistyped] = TYPOS[typo](rng, typed[mistyped].to_numpy()[:n_typos])
+    assert variables(typed) == set(frame)
+
+
+def test_a_formula_that_often_fails_is_no_definition(rng):
+    frame = pd.DataFrame(rng.integers(1, 6, (N, 3)), columns=list("abc")).eval("total = a + b + c")
+    frame["total"] += rng.random(N) < 0.05
+    claims = (rng.random((N, 2)) < 0.04) * rng.lognormal(5, 1, (N, 2)).round(2)
+    frame = frame.assign(claim=claims[:, 0], paid=claims[:, 0] + claims[:, 1] * (frame["a"] == 1))
+    assert variables(frame) == set(frame)

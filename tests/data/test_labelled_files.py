@@ -7,6 +7,7 @@ import pyreadstat
 import pytest
 
 from confoundry.data import limits
+from confoundry.data.declarations import Declarations
 from confoundry.data.encoding.cleaning import clean
 from confoundry.data.reading.files import read_table
 from confoundry.errors import InputError
@@ -114,3 +115,42 @@ def test_the_limits_hold(tmp_path, monkeypatch, suffix, limit):
     monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(InputError, match="more than 3 "):
         read(tmp_path, suffix, {name: [1.0, 2, 3, 4, 5] for name in "ABCD"})
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "is_missing"),
+    [
+        (98, "Nie wiem", True),
+        (-99, "无回答", True),
+        (91, "Weiß nicht", True),
+        (99, "99 und älter", False),
+        (88, "Hochbetagt", False),
+    ],
+)
+def test_a_labelled_gap_is_missing_in_any_language(tmp_path, code, label, is_missing):
+    frame, _ = read(tmp_path, "sav", {"age": [*range(18, 88), code]}, {"age": {code: label}})
+    assert cells(frame["age"]) == [*range(18, 88), None if is_missing else code]
+
+
+def weighted_by_last(folder, weights, width=1):
+    """pyreadstat writes no weight, so the header's count of slots is copied to its weight index."""
+    columns = {"note": ["x" * width] * 4, "q": [1, 2, 2, 1], "gewicht": weights}
+    assert not read(folder, "sav", columns)[0].attrs
+    content = bytearray((folder / "table.sav").read_bytes())
+    content[76:80] = content[68:72]
+    (folder / "table.sav").write_bytes(content)
+    return read_table(folder / "table.sav")[0]
+
+
+@pytest.mark.parametrize("width", [1, 9, 255, 256, 504, 505, 1000])
+def test_the_weight_that_spss_has_switched_on_is_applied(tmp_path, width):
+    table = clean(weighted_by_last(tmp_path, [0.5, 2, 3, 4], width)).table
+    assert (table.names, table.weights.tolist()) == (("q",), [0.5, 2, 3, 4])
+
+
+def test_whole_weights_in_spss_are_for_the_user_to_say(tmp_path):
+    frame = weighted_by_last(tmp_path, [1, 2, 3, 4])
+    with pytest.raises(InputError, match="--column gewicht=count or --column gewicht=weight"):
+        clean(frame)
+    assert clean(frame, declared=Declarations.of({"gewicht": "count"})).table.n_rows == 10
+    assert clean(frame.drop(columns="gewicht")).table.weights is None

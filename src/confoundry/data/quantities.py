@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from confoundry.data.text import plain
 
+MAX_EXACT = 1e15  # past it, a float merges neighbouring whole numbers
+
 
 class Notation(StrEnum):
     """How a column writes its values. It settles what 1,234 and 01/02/2024 mean."""

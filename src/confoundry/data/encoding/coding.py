@@ -19,6 +19,7 @@ from confoundry.data.encoding.columns import (
     some,
 )
 from confoundry.data.encoding.identifiers import MAX_CATEGORIES, not_labels, not_numbers
+from confoundry.data.encoding.names import names_code
 from confoundry.data.encoding.notations import (
     GAPS,
     MAX_LEVELS,
@@ -163,6 +164,9 @@ def _code_quantities(request: Request, values: Values, notation: Notation) -> Co
         return identifier
     any_levels = whole or request.kind is Kind.ORDINAL
     most = MAX_CATEGORIES if any_levels else max(MAX_LEVELS, request.bins or 0)
+    like_codes = not notation.is_date and (whole or 2 * len(levels) <= n_filled)
+    if len(levels) > most and request.kind is None and like_codes and names_code(name):
+        return _code_labels(request, _as_categories(values))
     if len(levels) > most or request.kind is Kind.NUMBER:
         cuts = quantile_cuts(levels, counts, request.bins or DEFAULT_BINS)
         return _code_measurements(request, values, numbers, notation, cuts)
@@ -197,7 +201,7 @@ def binned(record: ColumnRecord, cuts: tuple[float, ...]) -> ColumnRecord:
     """The record of a numeric column whose bins take the place of its numbers."""
     assert record.notation is not None
     labels, ends = _bin_labels(cuts, record.notation), [spell(c, record.notation) for c in cuts]
-    what = f"{'dates' if record.is_date else 'continuous'}, cut into {len(labels)} quantile bins"
+    what = f"{'dates' if record.is_date else 'continuous'}, cut into {len(labels)} bins"
     note = "; ".join([f"{what} at {some(ends, 4)}", *record.note.split("; ")[1:]])
     return replace(
         record, note=note, labels=labels, cuts=cuts, treatment=Treatment.BINS, kind=Kind.NUMBER

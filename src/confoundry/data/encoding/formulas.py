@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 from confoundry.data.encoding.columns import Column, Treatment, some
 from confoundry.data.encoding.names import names_contrast, names_product, names_score, names_total
 from confoundry.data.encoding.options import column_option
-from confoundry.data.encoding.relations import Relation, linear_relations
+from confoundry.data.encoding.relations import Floats, Relation, linear_relations
 from confoundry.data.encoding.source import Source
 from confoundry.errors import InputError
-
-Floats = NDArray[np.float64]
 
 MIN_TOTAL_LEVELS = 4
 MIN_EVENTS = 8
 MAX_RATING_LEVELS = 25  # so few whole numbers were not rounded from anything
+MAX_MISTYPED = 0.03  # of the rows
 _PROBE_ROWS, _PROBE_CELLS = 5000, 10_000_000
 _FLOAT32 = 1e-6  # the relative error of a number that was once stored in 32 bits
+_REFITS = 5
 _SLACK = 1.5  # the coefficients are estimates
 
 
@@ -32,6 +32,7 @@ class _Term:
 
     column: Column
     probe: Floats
+    spread: float
     step: float
 
     @property
@@ -59,10 +60,10 @@ class _Term:
 def find_formulas(columns: Mapping[str, Column], source: Source) -> dict[str, Column]:
     numeric = [columns[name] for name in sorted(columns) if columns[name].record.notation]
     size = min(_PROBE_ROWS * 4, _PROBE_CELLS // max(1, len(numeric)))
-    rows = np.random.default_rng(0).permutation(source.n_rows)[: max(_PROBE_ROWS, size)]
-    terms = [term for column in numeric if (term := _term(column, rows))]
+    rows = slice(max(_PROBE_ROWS, size))
+    terms = [term for column in numeric if (term := _term(column, source.shuffled_rows[rows]))]
     # A relation is met at its last column, so those most like a result come last.
-    terms.sort(key=lambda t: (t.may_be_defined, t.is_named, -t.step, np.nanstd(t.probe)))
+    terms.sort(key=lambda t: (t.may_be_defined, t.is_named, -t.step, t.spread))
     found: dict[str, Column] = {}
     for in_logs in (False, True):
         for defined, parts in _definitions([t for t in terms if t.name not in found], in_logs):
@@ -81,8 +82,8 @@ def _term(column: Column, rows: NDArray[np.intp]) -> _Term | None:
     for decimals in range(7):
         scaled = filled[:200] * 10**decimals
         if (np.abs(scaled - scaled.round()) <= np.minimum(0.01, _FLOAT32 * np.abs(scaled))).all():
-            return _Term(column, probe, 10.0**-decimals)
-    return _Term(column, probe, 0.0)
+            return _Term(column, probe, filled.std(), 10.0**-decimals)
+    return _Term(column, probe, filled.std(), 0.0)
 
 
 def _definitions(terms: list[_Term], in_logs: bool) -> Iterator[tuple[_Term, list[_Term]]]:
@@ -105,7 +106,7 @@ def _scaled(numbers: Floats, in_logs: bool) -> Floats:
 
 
 def _defined(members: list[_Term], relation: Relation, in_logs: bool) -> int | None:
-    """The member that the others define, if the relation holds in every row but for rounding."""
+    """The member that the others define, if the relation holds but for rounding and typos."""
     coded = all(term.is_coded for term in members)
     if len(members) == 2 and any(term.is_coded or term.column.record.is_date for term in members):
         return None  # a function of one column is a matter for `find_recodes`
@@ -116,10 +117,14 @@ def _defined(members: list[_Term], relation: Relation, in_logs: bool) -> int | N
     rounding = np.array([[term.step / 2] for term in members])
     rounding[[t.is_coded and (coded or t.n_levels <= MAX_RATING_LEVELS) for t in members]] = 0
     errors = (rounding + _FLOAT32 * np.abs(numbers)) / (numbers if in_logs else 1) + 1e-12
-    coefficients, residuals = _refitted(values, np.abs(relation.coefficients) @ errors)
+    coefficients, residuals = _refitted(values, relation.coefficients, errors)
     allowed = _SLACK * np.abs(coefficients)[:, None] * errors
-    if (np.abs(residuals) > allowed.sum(axis=0)).any():
-        return None
+    if not (holds := np.abs(residuals) <= allowed.sum(axis=0)).all():
+        # Among columns that are nearly always 0, any relation nearly always holds.
+        if np.count_nonzero(~holds) > MAX_MISTYPED * min(len(holds), 4 * _n_events(numbers)):
+            return None
+        numbers, values, allowed = (part[:, holds] for part in (numbers, values, allowed))
+        residuals = residuals[holds]
     reproduced = (np.abs(residuals) <= allowed + 1e-5 * values[-1].std()).all(axis=1)
     shares = np.abs(coefficients) * values.std(axis=1)
     place = _choose(members, coefficients, shares, reproduced, in_logs)
@@ -131,18 +136,34 @@ def _is_total(members: list[_Term], place: int, numbers: Floats) -> bool:
     is_sum = np.array_equal(2 * numbers[place], numbers.sum(axis=0))
     long = len(members) > 3 or members[place].n_levels > MAX_RATING_LEVELS
     # Events that are rare enough coincide by chance.
-    common = (numbers != np.median(numbers, axis=1)[:, None]).sum(axis=1).min() >= MIN_EVENTS
+    common = _n_events(numbers) >= MIN_EVENTS
     return common and (members[place].is_named or (is_sum and long))
 
 
-def _refitted(values: Floats, errors: Floats) -> tuple[Floats, Floats]:
-    """Coefficients that sum the rows to nearly 0, with -1 for the last, and what is left over."""
-    centred = values - np.average(values, axis=1, weights=errors**-2.0)[:, None]
-    weighted = centred / errors
-    scales = np.linalg.norm(weighted[:-1], axis=1) + 1e-300
-    solution = np.linalg.lstsq(weighted[:-1].T / scales, weighted[-1])[0] / scales
-    coefficients = np.append(solution, -1)
-    return coefficients, coefficients @ centred
+def _n_events(numbers: Floats) -> int:
+    """The fewest rows in which one of the columns leaves its middle value."""
+    return int((numbers != np.median(numbers, axis=1)[:, None]).sum(axis=1).min())
+
+
+def _refitted(values: Floats, coefficients: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """Coefficients that sum the rows to nearly 0, with -1 for the last, and what is left over.
+
+    Each fit goes without the rows that the last one missed by far more than it missed the rest.
+    """
+    rounding, sums = np.abs(coefficients) @ errors, coefficients @ values
+    residuals, fitted = sums - np.median(sums), np.zeros(len(sums), bool)
+    for _ in range(_REFITS):
+        misses = np.abs(residuals) / rounding
+        if np.array_equal(fitted, fitted := misses <= max(_SLACK, 6 * np.median(misses))):
+            break
+        weights = fitted / rounding
+        centred = values - np.average(values, axis=1, weights=weights**2)[:, None]
+        weighted = centred * weights
+        scales = np.linalg.norm(weighted[:-1], axis=1) + 1e-300
+        solution = np.linalg.lstsq(weighted[:-1].T / scales, weighted[-1])[0] / scales
+        coefficients = np.append(solution, -1)
+        residuals = coefficients @ centred
+    return coefficients, residuals
 
 
 def _choose(
@@ -162,7 +183,7 @@ def _choose(
             names_contrast(term.name),
             names_total(term.name) and np.count_nonzero(signs == signs[place]) == 1,
             bool(reproduced[place]),
-            -term.step / np.nanstd(term.probe) if reproduced[place] else 0,
+            -term.step / term.spread if reproduced[place] else 0,
         )
         for place, term in enumerate(members)
     ]

@@ -12,18 +12,14 @@ from numpy.typing import NDArray
 from confoundry.data.encoding.columns import Column, some
 from confoundry.data.encoding.options import missing_option
 from confoundry.data.encoding.source import Source
+from confoundry.data.nonresponse import LONG_CODE, NO_ANSWER_WORDS
 from confoundry.data.quantities import Notation, is_number, read_quantities, spell
+from confoundry.data.text import plain
 from confoundry.errors import InputError
 
 MIN_SPIKE = 5  # rows
 
-_LONG = re.compile(r"-?(?:9+[5-9]|99+\d|77+|88+|666+|99+\.9+)|-(\d)\1+|-100+")
-_SHORT = re.compile(r"-[1-9]|[7-9]")
-_WORDS = re.compile(
-    r"no (?:answer|response)|not answered|refus(?:ed|al)|skipped|missing|do(?:n'?t| not) know"
-    r"|prefer not to (?:say|answer)",
-    re.IGNORECASE,
-)
+_SHORT_CODE = re.compile(r"-[1-9]|[7-9]")
 
 
 class _Case(Enum):
@@ -98,8 +94,14 @@ def _suspects(column: Column) -> Iterator[_Suspect]:
 
 def _among_labels(name: str, labels: tuple[str, ...]) -> Iterator[_Suspect]:
     # With its minus last, as some exports write it, -99 is read as a word.
-    words = [label for label in labels if _WORDS.fullmatch(label) or re.fullmatch("99+-", label)]
-    codes = [label for label in labels if _LONG.fullmatch(label) or re.fullmatch("-[1-9]", label)]
+    words = [
+        label
+        for label in labels
+        if NO_ANSWER_WORDS.fullmatch(plain(label)) or re.fullmatch("99+-", label)
+    ]
+    codes = [
+        label for label in labels if LONG_CODE.fullmatch(label) or re.fullmatch("-[1-9]", label)
+    ]
     rest = [is_number(label) for label in labels if label not in words and label not in codes]
     if len(rest) >= 2:
         yield from (_Suspect(name, w, _Case.PLAIN if all(rest) else _Case.LIKELY) for w in words)
@@ -108,7 +110,7 @@ def _among_labels(name: str, labels: tuple[str, ...]) -> Iterator[_Suspect]:
 
 def _is_code(value: float) -> bool:
     text = spell(value, Notation.POINT)
-    return bool(_LONG.fullmatch(text) or _SHORT.fullmatch(text))
+    return bool(LONG_CODE.fullmatch(text) or _SHORT_CODE.fullmatch(text))
 
 
 def _at_end(
@@ -170,7 +172,7 @@ def _spikes(column: Column, codes: set[str]) -> list[str]:
     counts = {
         code: np.count_nonzero(column.numbers == float(code))
         for code in sorted(codes)
-        if _LONG.fullmatch(code)
+        if LONG_CODE.fullmatch(code)
     }
     if max(counts.values(), default=0) < MIN_SPIKE:
         return []

@@ -8,7 +8,7 @@ import numpy as np
 
 from confoundry.data import quantities
 from confoundry.data.encoding.identifiers import MAX_CATEGORIES
-from confoundry.data.encoding.names import names_codes, names_identifier
+from confoundry.data.encoding.names import mentions_code, names_identifier
 from confoundry.data.encoding.options import column_option, missing_option
 from confoundry.data.encoding.values import Values
 from confoundry.data.quantities import Notation, spell
@@ -65,7 +65,7 @@ def find_notations(name: str, values: Values) -> list[Notation]:
             if not misfits:
                 return notations(labels)
             if _are_measurements(labels, kind) and not (
-                names_identifier(name) or names_codes(name)
+                names_identifier(name) or mentions_code(name)
             ):
                 raise misfit(name, kind, min(misfits))
     return []
@@ -115,7 +115,7 @@ def check_one_meaning(name: str, labels: list[str], notation: Notation) -> None:
         for group in rival_spellings(labels)
         if len(set(quantities.read_quantities(group, notation))) < len(group)  # 1,000 is not 1
     ]
-    typed = len(labels) > MAX_TYPED_CODES and not names_codes(name)
+    typed = len(labels) > MAX_TYPED_CODES and not mentions_code(name)
     if rivals and not (typed and max(map(len, rivals)) == 2):
         first, second, *_ = max(rivals, key=len)
         raise InputError(

@@ -8,18 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.data.encoding.columns import Column, Treatment
-from confoundry.data.encoding.names import names_codes, stem, words
+from confoundry.data.encoding.names import mentions_code, stem, words
 from confoundry.data.encoding.source import Source
 from confoundry.data.table import MISSING
-
-Floats = NDArray[np.float64]
 
 # A network's nodes can be functions of each other too, but they have few states or other names.
 MIN_LEVELS = 25
 MIN_NATS = 25  # by which the fit must beat chance, which has many pairs of columns to try
-MAX_GAP = (
-    0.25  # standard deviations; groups further apart cause the values, and are not cut from them
-)
+# In standard deviations. Groups further apart cause the values, and are not cut from them.
+MAX_GAP = 0.25
 _SCREENS = (16, 64, 512, 8192)  # rows
 
 
@@ -29,7 +26,7 @@ def find_recodes(columns: Mapping[str, Column], source: Source) -> dict[str, Col
     kept.sort(key=lambda column: (source.is_open(column.name), *_plainness(column)))
     found: dict[str, Column] = {}
     place = {column.name: index for index, column in enumerate(kept)}
-    pairs = {*_named_pairs(kept), *_monotone_pairs(kept, source.n_rows)}
+    pairs = {*_named_pairs(kept), *_monotone_pairs(kept, source)}
     for origin, recode in sorted(pairs, key=lambda pair: [place[c.name] for c in pair]):
         if origin.name in found or recode.name in found or not source.is_open(recode.name):
             continue
@@ -59,17 +56,17 @@ def _named_pairs(columns: list[Column]) -> Iterator[tuple[Column, Column]]:
 def _is_measured(column: Column) -> bool:
     """Not a code, whose ranges stand for real groups as a postcode's do for states."""
     many = column.numbers is not None or len(column.record.labels) >= MIN_LEVELS
-    return many and column.record.notation is not None and not names_codes(column.name)
+    return many and column.record.notation is not None and not mentions_code(column.name)
 
 
-def _monotone_pairs(columns: list[Column], n_rows: int) -> Iterator[tuple[Column, Column]]:
+def _monotone_pairs(columns: list[Column], source: Source) -> Iterator[tuple[Column, Column]]:
     """The pairs that may be recodes, by their look in ever more rows."""
     # Any trend follows a date.
     columns = [column for column in columns if not column.record.is_date]
     origins = [index for index, column in enumerate(columns) if _is_measured(column)]
     if not origins:
         return
-    rows = np.random.default_rng(0).permutation(n_rows)[: _SCREENS[-1]]
+    rows = source.shuffled_rows[: _SCREENS[-1]]
     values = np.stack([_values(column, rows) for column in columns], axis=1)
     # The labels of ranges may sort in any order, but change only once a range.
     most = np.array([0 if _is_measured(c) else len(c.record.labels) - 1 for c in columns])
@@ -84,7 +81,7 @@ def _monotone_pairs(columns: list[Column], n_rows: int) -> Iterator[tuple[Column
         yield from ((columns[origin], columns[other]) for other in others)
 
 
-def _values(column: Column, rows: NDArray[np.intp] | slice = slice(None)) -> Floats:
+def _values(column: Column, rows: NDArray[np.intp] | slice = slice(None)) -> NDArray[np.float64]:
     if column.numbers is not None:
         return column.numbers[rows]
     return np.where(column.codes[rows] == MISSING, np.nan, column.codes[rows])

@@ -10,6 +10,8 @@ Floats = NDArray[np.float64]
 
 MAX_UNEXPLAINED = 0.005  # of a column's variance: what coarse rounding leaves
 MAX_PARTS = 200
+_ROUNDS, _LATER_ROWS = 4, 1500
+_FAR = 5  # standard deviations of a residual
 _RIDGE = 1e-11
 _MIN_SQUARED_T = 25
 
@@ -30,24 +32,33 @@ def linear_relations(
     The caller may clear `usable` on the way, for a row that is to explain no other.
     """
     kept, complete = _complete_part(np.isnan(values))
-    spreads = values[np.ix_(kept, complete)].std(axis=1) if complete.any() else np.zeros(len(kept))
-    kept, n_rows = kept[spreads > 0], int(complete.sum())
-    if len(kept) < 2:
-        return
-    spreads = spreads[spreads > 0]
-    correlations = np.asarray(np.corrcoef(values[np.ix_(kept, complete)]))
-    # The factor's diagonal holds what all earlier rows together leave unexplained of each.
-    factor = np.linalg.cholesky(correlations + _RIDGE * len(kept) * np.eye(len(kept)))
-    for last in np.flatnonzero((factor.diagonal() ** 2 < MAX_UNEXPLAINED) & wanted[kept]).tolist():
-        if last >= n_rows - 1 and last < len(kept) - 20:  # with so few rows, anything is explained
-            continue
-        parts = _select(correlations, last, np.flatnonzero(usable[kept[:last]]), n_rows)
-        if parts and usable[kept[last]]:
-            solution = np.linalg.solve(
-                correlations[np.ix_(parts, parts)], correlations[parts, last]
-            )
-            coefficients = np.append(solution * spreads[last] / spreads[parts], -1)
-            yield Relation(kept[[*parts, last]].tolist(), coefficients)
+    sample, met = values[np.ix_(kept, complete)], set()
+    # A few mistyped cells hide a relation, so each round goes without the last one's outliers.
+    for _ in range(_ROUNDS if sample.size else 0):
+        spreads, n_rows = sample.std(axis=1), sample.shape[1]
+        varies = (spreads > 0) & (np.ptp(sample, axis=1) > 0)
+        kept, sample, spreads = kept[varies], sample[varies], spreads[varies]
+        if len(kept) < 2:
+            return
+        standard = (sample - sample.mean(axis=1)[:, None]) / spreads[:, None]
+        correlations = standard @ standard.T / n_rows
+        # The factor's diagonal holds what all earlier rows together leave unexplained of each.
+        factor = np.linalg.cholesky(correlations + _RIDGE * len(kept) * np.eye(len(kept)))
+        explained = (factor.diagonal() ** 2 < MAX_UNEXPLAINED) & wanted[kept]
+        explained[n_rows - 1 : -20] = False  # with so few rows, anything is explained
+        for last in np.flatnonzero(explained).tolist():
+            parts = _select(correlations, last, np.flatnonzero(usable[kept[:last]]), n_rows)
+            members = kept[[*parts, last]].tolist()
+            if parts and usable[kept[last]] and frozenset(members) not in met:
+                met.add(frozenset(members))
+                among = correlations[np.ix_(parts, parts)]
+                solution = np.linalg.solve(among, correlations[parts, last])
+                yield Relation(members, np.append(solution * spreads[last] / spreads[parts], -1))
+        residuals = np.linalg.inv(factor)[(wanted & usable)[kept]] @ standard
+        far = (np.abs(residuals) > _FAR).any(axis=0)
+        if not 0 < far.mean() < 0.5:
+            return
+        sample = sample[:, np.flatnonzero(~far)[: _LATER_ROWS + 2 * len(kept)]]
 
 
 def _complete_part(blank: NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:

@@ -37,7 +37,7 @@ def find_skips(columns: Mapping[str, Column], source: Source) -> dict[str, Colum
         if source.declared.missing.get(tidy(name)) != ()
         and np.count_nonzero(blank := column.codes == MISSING) >= MIN_SKIPPED
     }
-    rows = np.random.default_rng(0).permutation(source.n_rows)[:_PROBE_ROWS]
+    rows = source.shuffled_rows[:_PROBE_ROWS]
     suspects = _screened(blanks, [c for c in kept.values() if _may_be_gate(c)], rows)
     found: dict[str, Column] = {}
     gates = set()
@@ -156,5 +156,8 @@ def _as_states(column: Column) -> Column:
     n_bins = int(np.clip(np.sqrt(counts.sum()) / 4, DEFAULT_BINS, MAX_BINS))
     if column.numbers is None and len(levels) <= max(n_bins, MAX_LEVELS):
         return column
-    cuts = quantile_cuts(levels, counts, n_bins)
+    # Bins that share out the cube root of the density leave the least variance within them, and
+    # so the least for two effects to have in common. One outlier must not take the others' shares.
+    widths = np.minimum(np.gradient(levels), np.ptp(np.quantile(levels, [0.25, 0.75])))
+    cuts = quantile_cuts(levels, np.cbrt(counts) * np.cbrt(widths) ** 2, n_bins)
     return Column(binned(column.record, cuts), bin_of(numbers, cuts).astype(np.int16))

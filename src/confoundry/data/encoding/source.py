@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from confoundry.data.declarations import DESIGN_KINDS, Declarations, Kind
 from confoundry.data.encoding.coding import Request, code_column
@@ -20,13 +22,17 @@ from confoundry.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """`variables` are names that must stay variables, whatever the other columns say of them."""
+    """`variables` are names that must stay variables, whatever the other columns say of them.
+
+    `weight` is the column that the frame's file is weighted by.
+    """
 
     cells: dict[str, pd.Series]
     n_rows: int
     declared: Declarations
     variables: frozenset[str]
     bins: int | None
+    weight: str | None
 
     @classmethod
     def of(
@@ -39,7 +45,13 @@ class Source:
         cells = named_columns(frame)
         if frame.empty:
             raise InputError("The table is empty. It needs named columns and a row an observation.")
-        return cls(cells, len(frame), declared, frozenset(map(tidy, variables)), bins)
+        weight = next((name for name in cells if name == frame.attrs.get("weight")), None)
+        return cls(cells, len(frame), declared, frozenset(map(tidy, variables)), bins, weight)
+
+    @cached_property
+    def shuffled_rows(self) -> NDArray[np.intp]:
+        """The first few are a fair sample to try a guess on, however the table is sorted."""
+        return np.random.default_rng(0).permutation(self.n_rows)
 
     def is_open(self, name: str) -> bool:
         """Whether the user has left it to us to say that the column is no variable of its own."""

@@ -9,7 +9,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from confoundry.data.encoding.spellings import fold
-from confoundry.data.quantities import Notation, is_number, number, read_quantities, seconds, spell
+from confoundry.data.quantities import (
+    MAX_EXACT,
+    Notation,
+    is_number,
+    number,
+    read_quantities,
+    seconds,
+    spell,
+)
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import DECLARABLE_MARKS, MISSING_MARKS, tidy
 
@@ -33,9 +41,13 @@ class Values:
     @classmethod
     def of(cls, column: pd.Series) -> "Values":
         """`NA` is still a label here."""
-        if _varies_widely(column) and (typed := _typed_quantities(column.array)) is not None:
+        # Hashing a column of many different quantities would cost more than it saves.
+        stride = len(column) // _PROBE_ROWS if column.dtype.kind in "iufmM" else 1
+        rows, distinct = _factorise(column.iloc[::stride] if stride > 1 else column)
+        if len(distinct) > MAX_STATES and (typed := _typed_quantities(column.array)) is not None:
             return cls(None, np.empty(0, np.intp), [], *typed)
-        rows, distinct = _factorise(column)
+        if stride > 1:
+            rows, distinct = _factorise(column)
         counts = np.bincount(np.add(rows, 1, dtype=np.intp), minlength=len(distinct) + 1)[1:]
         if (typed := _typed_quantities(distinct)) is not None:
             return cls(rows, counts, [], *typed)._only((counts > 0) & ~np.isnan(typed[0]))
@@ -106,14 +118,6 @@ class Values:
         return Values(places[self.rows], self.counts[kept], labels, quantities, self.notation)
 
 
-def _varies_widely(column: pd.Series) -> bool:
-    """Whether hashing the column would cost more than it saves."""
-    if len(column) <= MAX_STATES or column.dtype.kind not in "iufmM":
-        return False
-    probe = column.iloc[:: max(1, len(column) // _PROBE_ROWS)]
-    return len(_factorise(probe)[1]) > MAX_STATES
-
-
 def _typed_quantities(array: Any) -> tuple[NDArray[np.float64], Notation] | None:
     kind = array.dtype.kind
     if kind == "M":
@@ -125,9 +129,10 @@ def _typed_quantities(array: Any) -> tuple[NDArray[np.float64], Notation] | None
     if kind == "f" and array.dtype.itemsize < 8 and len(array) <= MAX_STATES:
         # Widened directly, 0.1 would grow digits.
         return np.asarray(array).astype(str).astype(np.float64), Notation.POINT
-    numbers = array.to_numpy(np.float64, na_value=np.nan, copy=True)
-    # Floats would merge neighbours among whole numbers so large.
-    return None if kind != "f" and (np.abs(numbers) >= 1e15).any() else (numbers, Notation.POINT)
+    # Where it can be, this is a view of the user's frame, which must not be written to.
+    numbers = np.ascontiguousarray(array, np.float64)
+    exact = kind == "f" or not (np.abs(numbers) >= MAX_EXACT).any()
+    return (numbers, Notation.POINT) if exact else None
 
 
 def _factorise(column: pd.Series) -> tuple[NDArray[np.integer], Any]:

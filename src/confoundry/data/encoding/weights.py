@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from confoundry.data.declarations import Kind
 from confoundry.data.encoding.columns import Column
-from confoundry.data.encoding.design import design_column
+from confoundry.data.encoding.design import amounts, design_column
 from confoundry.data.encoding.names import names_any_weight, names_survey_weight
 from confoundry.data.encoding.options import column_option
 from confoundry.data.encoding.source import Source
@@ -24,6 +24,9 @@ _PROBE_ROWS = 5000
 def find_weight(columns: Mapping[str, Column], source: Source) -> dict[str, Column]:
     if Kind.WEIGHT in source.declared.kinds.values():
         return {}
+    is_counted = any(column.record.kind is Kind.COUNT for column in columns.values())
+    if source.weight and source.is_open(source.weight) and not is_counted:
+        return {source.weight: _of_the_file(source.weight, source)}
     reasons = {}
     for name in sorted(filter(source.is_open, columns)):
         if not (names_survey_weight(name) or names_any_weight(name)):
@@ -36,7 +39,7 @@ def find_weight(columns: Mapping[str, Column], source: Source) -> dict[str, Colu
             reasons[name] = "by its name"
         elif abs(weights.mean() - 1) < MEAN_TOLERANCE:
             reasons[name] = "by its name and its mean of 1"
-        elif strata := _strata(name, weights, columns):
+        elif strata := _strata(name, weights, columns, source.shuffled_rows[:_PROBE_ROWS]):
             raise InputError(
                 f"Column {name!r} is fixed by {' and '.join(map(repr, strata))}, as survey "
                 f"weights are. Say what it is with {column_option(name, 'weight')} or "
@@ -51,9 +54,21 @@ def find_weight(columns: Mapping[str, Column], source: Source) -> dict[str, Colu
     return {name: design_column(name, Kind.WEIGHT, reason) for name, reason in reasons.items()}
 
 
-def _strata(name: str, weights: NDArray[np.float64], columns: Mapping[str, Column]) -> list[str]:
+def _of_the_file(name: str, source: Source) -> Column:
+    weights = amounts(name, source.cells[name], Kind.WEIGHT)
+    if np.ptp(weights) and not (weights % 1).any():
+        raise InputError(
+            f"The file is weighted by {name!r}, whose whole numbers may count the rows or be "
+            f"survey weights. Say which with {column_option(name, 'count')} or "
+            f"{column_option(name, 'weight')}."
+        )
+    return design_column(name, Kind.WEIGHT, "the file is weighted by it")
+
+
+def _strata(
+    name: str, weights: NDArray[np.float64], columns: Mapping[str, Column], rows: NDArray[np.intp]
+) -> list[str]:
     """One or two columns of labels whose states fix the weight."""
-    rows = np.random.default_rng(0).permutation(len(weights))[:_PROBE_ROWS]
     level = np.unique(weights[rows], return_inverse=True)[1]
     most = len(rows) / MIN_ROWS_PER_STRATUM
     if level.max() >= most:

@@ -8,13 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from confoundry.data.quantities import Notation, number
+from confoundry.data.quantities import MAX_EXACT, Notation, number
 from confoundry.data.table import MAX_STATES
 from confoundry.data.text import DECLARABLE_MARKS, MISSING_MARKS
 
 SAMPLE_ROWS = 5 * MAX_STATES
 _GAPS = sorted(MISSING_MARKS | {"-", "."})
-_MAX_EXACT = 1e15  # past it, a float merges neighbouring whole numbers
 
 
 def typed_column(texts: pa.ChunkedArray) -> pd.Series:
@@ -38,7 +37,7 @@ def _plain_numbers(texts: pa.ChunkedArray, sample: pa.Array) -> NDArray[np.numbe
     # The sample comes first because a cast that fails is slow.
     if _floats(sample) is None or (numbers := _floats(texts)) is None:
         return None
-    if (np.abs(numbers) >= _MAX_EXACT).any():
+    if (np.abs(numbers) >= MAX_EXACT).any():
         return None
     if _shows_decimal_point(sample):
         return numbers

@@ -1,5 +1,6 @@
 """Stata, SPSS and SAS files, whose columns of codes come with labels."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from confoundry.data.limits import check_size, most_rows
+from confoundry.data.nonresponse import LONG_CODE, NO_ANSWER_WORDS
 from confoundry.data.quantities import Notation, spell
 from confoundry.data.text import plain, tidy
 from confoundry.errors import InputError
@@ -25,10 +27,10 @@ LABELLED_FORMATS = {
 }
 MAX_UNLABELLED = 0.05  # the share of rows with a stray code that a column of labels may have
 
+# Beside a quantity these too mean that it is not known. Among labels they may be a state.
 _NO_ANSWER = re.compile(
-    r"[\W\d]*((refus(ed|al)( to answer)?|missing|unknown|(don'?t|do not) know|no (answer|response)"
-    r"|not (applicable|answered|asked|ascertained|available|known|stated|sure)|inap(plicable)?"
-    r"|dk|n/?a)\b\W*(or )?)+",
+    rf"[\W\d]*(({NO_ANSWER_WORDS.pattern}|unknown|inap(plicable)?|dk|n/?a"
+    r"|not (applicable|asked|ascertained|available|known|stated|sure))\b\W*(or )?)+",
     re.IGNORECASE,
 )
 
@@ -65,7 +67,25 @@ def read_labelled(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
             column, remarks = _with_labels(column, labels[name], ordered)
             notes += remarks
         frame[name] = column
+    if reader == "read_sav" and (weight := _weight_of(path, about.variable_storage_width)):
+        frame.attrs["weight"] = weight
     return frame, tuple(notes)
+
+
+def _weight_of(path: Path, widths: Mapping[str, int]) -> str | None:
+    """The column that SPSS weights by, which pyreadstat does not tell.
+
+    The header gives its place in a row, in slots of 8 bytes from 1. A string of over 255 bytes
+    takes 256 for every 252.
+    """
+    with path.open("rb") as file:
+        header = file.read(80)
+    wanted, place = int.from_bytes(header[76:], "little" if header[64] else "big"), 1
+    for name, width in widths.items():
+        if place == wanted:
+            return name
+        place += math.ceil((width + 4 * ((width - 1) // 252) * (width > 255)) / 8)
+    return None
 
 
 def _from_catalogue(path: Path, formats: Mapping[str, str]) -> tuple[dict[str, Labels], list[str]]:
@@ -113,7 +133,14 @@ def _with_labels(column: pd.Series, labels: Labels, ordered: bool) -> tuple[pd.S
 
 def _as_quantity(column: pd.Series, labels: Labels) -> tuple[pd.Series, list[str]]:
     """An age of 99 that is labelled "Refused" is no age, though the file does not declare it."""
-    gaps = {code: label for code, label in labels.items() if _NO_ANSWER.fullmatch(plain(label))}
+    plain_numbers = column[~column.isin(labels)]
+    low, high = plain_numbers.min() - 1, plain_numbers.max() + 1
+    gaps = {
+        code: label
+        for code, label in labels.items()
+        if _NO_ANSWER.fullmatch(plain(label))
+        or (not low <= code <= high and _marks_a_gap(code, labels))
+    }
     kept = {code: label for code, label in labels.items() if code not in gaps}
     notes = []
     if gaps:
@@ -123,6 +150,12 @@ def _as_quantity(column: pd.Series, labels: Labels) -> tuple[pd.Series, list[str
             f"Kept the numbers of {column.name!r}: only some have labels ({_listed(kept)})."
         )
     return column.mask(column.isin(gaps)), notes
+
+
+def _marks_a_gap(code: float, labels: Labels) -> bool:
+    """In any language, unless it is a ceiling ("99 and over") or the pole of a scale."""
+    names_itself = _spelt(abs(code)) in labels[code]
+    return bool(LONG_CODE.fullmatch(_spelt(code))) and not names_itself and -code not in labels
 
 
 def _spelt(code: Any) -> str:
