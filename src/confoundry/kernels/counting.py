@@ -1,8 +1,10 @@
 """Contingency tables: dense ones from bitsets, sparse ones by hashing rows."""
 
+import math
+
 import numpy as np
 
-from confoundry.kernels.arrays import Codes, Ints
+from confoundry.kernels.arrays import Codes, Floats, Ints, Levels
 from confoundry.kernels.bits import scramble
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.jit import inner, kernel
@@ -67,6 +69,26 @@ def _count_words(
             rows, cell = parts[index(part)], parts[index(part + 1)] * width
             for lane in range(0, width, LANES):
                 add_popcounts(counts, 0, cell + lane, load(words, 0, lane), rows)
+
+
+def count_rows(levels: Levels, n_levels: Ints) -> Floats:
+    """The contingency table of these variables, over the rows in which none is blank."""
+    shape = n_levels.tolist()
+    counts = np.zeros(math.prod(shape) + 1, np.int64)
+    _count_rows(np.ascontiguousarray(levels, np.int32), n_levels, counts)
+    return counts[1:].reshape(shape).astype(float)
+
+
+@kernel
+def _count_rows(levels: Levels, n_levels: Ints, counts: Ints) -> None:
+    cells = np.zeros(levels.shape[1], np.int32)
+    for v in range(len(levels)):
+        column, radix = levels[v], np.int32(n_levels[v])
+        for row in range(len(cells)):
+            cell = np.int32(cells[row] * radix + column[row])
+            cells[row] = np.int32(-1) if (cells[row] | column[row]) < 0 else cell
+    for cell in cells:
+        counts[np.uint32(cell + 1)] += 1
 
 
 @kernel

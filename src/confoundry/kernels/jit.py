@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger("confoundry")
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_DECORATORS = (b"kernel", b"inner", b"macro", b"inlined", b"reordering", b"intrinsic")
+_DECORATORS = (b"kernel", b"inner", b"macro", b"inlined", b"intrinsic")
 
 
 def _source_digest() -> str:
@@ -85,12 +85,6 @@ def macro(function: Function) -> Function:
     """For a function that returns views of arrays. Its body is pasted into its callers, since only
     some of them count references."""
     return cast(Function, extending.register_jitable(inline="always", _nrt=True, **_OPTIONS)(function))
-
-
-def reordering(function: Function) -> Function:
-    """As `inner`, but free to add in any order, so that its sums can be vector code."""
-    options = _OPTIONS | {"fastmath": {"reassoc", "contract", "nsz", "nnan"}}
-    return cast(Function, extending.register_jitable(_nrt=False, **options)(function))
 
 
 def intrinsic(generator: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,59 +1,48 @@
-"""Arithmetic along whole rows of numbers, in loops that the compiler turns into vector code."""
+"""Arithmetic along rows of numbers. Those of the data are in single precision, in whole blocks."""
 
-import numpy as np
+from confoundry.kernels.arrays import Floats, Rows
+from confoundry.kernels.jit import inlined, inner
+from confoundry.kernels.vectors import BLOCK, Vector, exp, larger, load, store, total
 
-from confoundry.kernels.arrays import Floats, Levels, Rows
-from confoundry.kernels.jit import reordering
-
-_LOWEST = np.float32(-30)
-_HALVINGS = 8
-# Single precision is enough for sums of this many.
-_BLOCK = 1024
+_LOWEST = -60.0  # an exponent well within single precision
+_ROWS_A_SUM = 64 * BLOCK  # single precision is enough for so many
 
 
-@reordering
-def dot(a: Rows | Floats, b: Rows | Floats) -> float:
-    total = 0.0
-    for first in range(0, len(a), _BLOCK):
-        x, y, part = a[first : first + _BLOCK], b[first : first + _BLOCK], np.float32(0)
-        for i in range(len(x)):
-            part += x[i] * y[i]
-        total += float(part)
-    return total
+@inner
+def dot(a: Floats, b: Floats) -> float:
+    result = 0.0
+    for i in range(len(a)):
+        result += a[i] * b[i]
+    return result
 
 
-@reordering
-def add_multiple(target: Rows | Floats, source: Rows | Floats, scale: float) -> None:
-    factor = target.dtype.type(scale)
+@inner
+def add_multiple(target: Floats, source: Floats, scale: float) -> None:
     for i in range(len(target)):
-        target[i] += factor * source[i]
+        target[i] += scale * source[i]
 
 
-@reordering
-def clear(values: Rows) -> None:
-    for i in range(len(values)):
-        values[i] = 0
+@inner
+def dot_rows(a: Rows, i: int, b: Rows, j: int) -> float:
+    """`a[i] @ b[j]`."""
+    result = 0.0
+    for first in range(0, a.shape[1], _ROWS_A_SUM):
+        sums = load(a, i, first) * load(b, j, first)
+        for row in range(first + BLOCK, min(first + _ROWS_A_SUM, a.shape[1]), BLOCK):
+            sums += load(a, i, row) * load(b, j, row)
+        result += total(sums)
+    return result
 
 
-@reordering
-def raise_to(target: Rows, source: Rows) -> None:
-    for i in range(len(target)):
-        target[i] = max(target[i], source[i])
-
-
-@reordering
-def exponentiate(values: Rows, tops: Rows, states: Levels, state: int) -> float:
-    """Replace each value by exp(value - top), and sum those exponents in the rows of this state.
-
-    A short series gives exp(x / 256) - 1, which is squared up. The library's exp is no vector code.
-    """
-    total, one = 0.0, np.float32(1)
-    for i in range(len(values)):
-        value = values[i] - tops[i]
-        total += float(value) if states[i] == state else 0.0
-        x = max(value, _LOWEST) * np.float32(0.5**_HALVINGS)
-        y = x * (one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * np.float32(1 / 24))))
-        for _ in range(_HALVINGS):
-            y *= y + np.float32(2)
-        values[i] = max(y + one, np.float32(0))
-    return total
+@inlined
+def exponentiate(logs: Rows, count: int) -> tuple[Vector, Vector]:
+    """The first blocks, in place, once their largest is taken away. Returns that, and their sum."""
+    top = load(logs, 0, 0)
+    for j in range(1, count):
+        top = larger(top, load(logs, j, 0))
+    size = 0.0 * top
+    for j in range(count):
+        weight = exp(larger(load(logs, j, 0) - top, _LOWEST))
+        store(logs, j, 0, weight)
+        size += weight
+    return top, size

@@ -1,4 +1,4 @@
-"""Vectors of 64 bytes as values in compiled code: `LANES` doubles, or twice as many singles.
+"""Vectors as values in compiled code: `LANES` doubles, or a `BLOCK` of singles.
 
 The loops that they replace are too short for the auto-vectoriser. LLVM lowers them to whatever
 vectors the processor has. They take + - * / with each other and with plain numbers.
@@ -9,6 +9,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
@@ -16,7 +17,8 @@ from numba.core import cgutils
 from confoundry.kernels.arrays import Floats
 from confoundry.kernels.jit import inlined, inner, intrinsic
 
-LANES = 8
+LANES, BLOCK = 8, 64
+LARGEST_WHOLE = 1 << 24
 Vector: TypeAlias = Any
 
 _INDEX = ir.IntType(32)
@@ -25,7 +27,7 @@ _FRACTION_BITS, _BIAS = {32: 23, 64: 52}, {32: 127, 64: 1023}
 
 class _VectorType(types.Type):
     def __init__(self, dtype: Any) -> None:
-        self.dtype, self.count = dtype, 64 * LANES // dtype.bitwidth
+        self.dtype, self.count = dtype, LANES if dtype.bitwidth == 64 else BLOCK
         super().__init__(f"Vector({dtype})")
 
 
@@ -39,6 +41,8 @@ class _VectorModel(extending.models.PrimitiveModel):
 def _as_vector(context: Any, builder: Any, value: Any, source: Any, kind: _VectorType) -> Any:
     if source == kind:
         return value
+    if isinstance(source, _VectorType):
+        return builder.fptosi(value, context.get_value_type(kind))
     empty = ir.Constant(context.get_value_type(kind), ir.Undefined)
     first = builder.insert_element(
         empty, context.cast(builder, value, source, kind.dtype), _INDEX(0)
@@ -90,10 +94,32 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+    """Whole numbers of 32 bits come as singles, which hold them exactly up to `LARGEST_WHOLE`."""
+    kind = _VectorType(types.float32 if array.dtype == types.int32 else array.dtype)
 
-    return _VectorType(array.dtype)(array, types.int64, types.int64), generate
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value = builder.load(_address(context, builder, signature, arguments), align=4)
+        is_same = kind.dtype == array.dtype
+        return value if is_same else builder.sitofp(value, context.get_value_type(kind))
+
+    return kind(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def gather(_: Any, array: Any, start: Any, places: Any) -> Any:
+    """`array.flat[start + places]`, for singles. The places are rounded down."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        vector, first = arguments[2].type, builder.gep(data, [arguments[1]])
+        offsets = builder.fptosi(arguments[2], ir.VectorType(_INDEX, BLOCK))
+        addresses = builder.gep(first, [offsets], source_etype=ir.FloatType())
+        addresses.type = ir.VectorType(first.type, BLOCK)
+        everywhere = ir.VectorType(ir.IntType(1), BLOCK)(1)
+        given = addresses, _INDEX(4), everywhere, vector(ir.Undefined)
+        return _call(builder, f"llvm.masked.gather.v{BLOCK}f32.v{BLOCK}p0", *given)
+
+    return places(array, types.int64, places), generate
 
 
 @intrinsic
@@ -152,9 +178,10 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
-def _call(builder: Any, name: str, value: Any) -> Any:
-    kind = ir.FunctionType(value.type, [value.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+def _call(builder: Any, name: str, *arguments: Any) -> Any:
+    """One of LLVM's own functions, whose result is like its last argument."""
+    kind = ir.FunctionType(arguments[-1].type, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
 @intrinsic
@@ -229,3 +256,16 @@ def weighted_logs(weights: Floats, values: Floats) -> float:
 def padded(count: int) -> int:
     """The least multiple of `LANES` that holds so many."""
     return -(-count // LANES) * LANES
+
+
+def aligned(shape: tuple[int, ...], dtype: Any = np.float64, cleared: bool = True) -> Any:
+    """A new array on a line of the cache, as a vector that straddles two takes twice as long."""
+    size = math.prod(shape)
+    room = (np.zeros if cleared else np.empty)(size + 16, dtype)
+    first = -room.ctypes.data % 64 // room.itemsize
+    return room[first : first + size].reshape(shape)
+
+
+def empty_rows(count: int, n_rows: int, dtype: Any = np.float32, cleared: bool = True) -> Any:
+    """Room for so many rows of the data, in whole blocks."""
+    return aligned((count, -(-n_rows // BLOCK) * BLOCK), dtype, cleared)

@@ -1,16 +1,34 @@
 """One Gibbs sampler for all that a table does not show: blanks, hidden variables, and the true
-values behind cells that may be wrong. Each row is a chain of its own."""
+values behind cells that may be wrong. Each row is a chain of its own, and a block of rows is drawn
+as one vector."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.kernels.arrays import Flags, Floats, Ints, Levels
+from confoundry.kernels.arrays import Flags, Floats, Ints, Levels, Rows
 from confoundry.kernels.bits import uniform
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.counting import count_rows
+from confoundry.kernels.jit import inlined, inner, kernel
+from confoundry.kernels.rows import exponentiate
+from confoundry.kernels.vectors import (
+    BLOCK,
+    Vector,
+    add_to,
+    empty_rows,
+    gather,
+    is_equal,
+    larger,
+    load,
+    log,
+    store,
+    total,
+)
 
 TABLE, NORMAL, LOGIT = range(3)
 # A blank number is drawn among its present value and those of this many other rows.
@@ -34,9 +52,9 @@ class Conditional:
     effects: tuple[Floats, ...] = ()
 
 
-class _Model(NamedTuple):
+class _Wiring(NamedTuple):
     """Family f has the `members` from `firsts[f]` on, each a variable, its stride or the start of
-    its effects, and f. `entries` holds the same rows by variable. `starts` index `values`."""
+    its effects, and f. `entries` holds the same rows by variable. `starts` index the values."""
 
     kinds: Ints
     starts: Ints
@@ -44,34 +62,33 @@ class _Model(NamedTuple):
     members: Ints
     first_entries: Ints
     entries: Ints
-    confusion_starts: Ints
-    values: Floats
 
 
 class Chains:
-    """`levels[row, v]` holds the present draws. `seen` has the shape (variables, rows), and -1
-    for a blank. The variables in `numeric` draw their blanks from the values that were seen."""
+    """`seen` has the shape (variables, rows), and -1 for a blank. The variables in `numeric` draw
+    their blanks from the values that were seen."""
 
     def __init__(
         self, seen: Levels, n_levels: Ints, rng: np.random.Generator, numeric: Sequence[int] = ()
     ) -> None:
-        self._seen, self._n_levels, self._rng = (
-            np.ascontiguousarray(seen.T, np.int32),
-            n_levels,
-            rng,
-        )
-        self.levels = self._seen.copy()
+        self._n_levels, self._rng, self._n_rows = n_levels, rng, seen.shape[1]
+        self._seen, self._now = (empty_rows(*seen.shape, np.int32) for _ in range(2))
+        self._seen[:, : self._n_rows] = self.levels[:] = seen
         for v in np.flatnonzero(seen.min(axis=1) < 0).tolist():
             blank, known = seen[v] < 0, seen[v][seen[v] >= 0]
-            self.levels[blank, v] = rng.choice(known if len(known) else n_levels[v], blank.sum())
-        self._donors = self.levels.copy()
+            self.levels[v, blank] = rng.choice(known if len(known) else n_levels[v], blank.sum())
+        self._donors = self.levels.astype(np.float32) if numeric else np.zeros((0, 0), np.float32)
         self._is_numeric = np.isin(np.arange(len(seen)), numeric)
+
+    @property
+    def levels(self) -> Levels:
+        """The present draws."""
+        return self._now[:, : self._n_rows]
 
     def recorded_as(self, v: int) -> Floats:
         """How often each present state of a label was seen as each state."""
-        counts = np.zeros((self._n_levels[v],) * 2)
-        _count_pairs(self.levels, self._seen, v, counts)
-        return counts
+        both = np.array([self.levels[v], self._seen[v, : self._n_rows]])
+        return count_rows(both, self._n_levels[[v, v]])
 
     def sweep(
         self,
@@ -84,19 +101,16 @@ class Chains:
         `confusions[v][true, seen]` is how v is recorded, if not faithfully. The probabilities of
         the last variables' levels are added to `totals[row, v, level]`, which counts from the end.
         """
-        model, seed = _flatten(conditionals, confusions), int(self._rng.integers(2**62))
-        totals = np.zeros((len(self.levels), 0, 0)) if totals is None else totals
-        step = max(_CELLS_A_CALL // self.levels.shape[1], 1)
-        for first in range(0, len(self.levels), step):
-            rows = slice(first, first + step)
-            arrays = self._seen[rows], self.levels[rows], self._donors, totals[rows]
-            _sweep(
-                model,
-                self._n_levels,
-                self._is_numeric,
-                *arrays,
-                seed + 16 * first * len(self._n_levels),
-            )
+        wiring, values, confusion_starts = _flatten(conditionals, confusions)
+        seed, n = int(self._rng.integers(2**62)), len(self._n_levels)
+        totals = np.zeros((0, 0, 0)) if totals is None else totals
+        widest = max(_DONORS + 1, self._n_levels[~self._is_numeric].max(initial=0))
+        scratch = empty_rows(4 * widest, BLOCK).reshape(4, widest, BLOCK)
+        step = max(_CELLS_A_CALL // n // BLOCK, 1) * BLOCK
+        for first in range(0, self._n_rows, step):
+            model = wiring, values, confusion_starts, self._n_levels, self._is_numeric
+            state = self._seen, self._now, self._donors, totals, scratch
+            _sweep(*model, *state, first, min(first + step, self._n_rows), seed)
 
 
 def sweeps_for(n_rows: int) -> int:
@@ -104,152 +118,151 @@ def sweeps_for(n_rows: int) -> int:
     return min(max(1_000_000 // max(n_rows, 1), 20), 200)
 
 
-def _flatten(conditionals: Sequence[Conditional], confusions: Mapping[int, Floats]) -> _Model:
-    pieces: list[Floats] = []
-    size = 0
+def _flatten(
+    conditionals: Sequence[Conditional], confusions: Mapping[int, Floats]
+) -> tuple[_Wiring, Rows, Ints]:
+    """The wiring, all values end to end with probabilities as logarithms, and the start of each
+    variable's confusion table among them, or -1."""
+    pieces = [piece for one in conditionals for piece in (one.values, *one.effects)]
+    is_probability = [one.kind == TABLE for one in conditionals for _ in (0, *one.effects)]
+    sizes = np.array([piece.size for piece in (*pieces, *confusions.values())])
+    values = np.concatenate([*pieces, *confusions.values()], axis=None)
+    logged = np.repeat(is_probability + [True] * len(confusions), sizes)
+    values[logged] = np.log(np.maximum(values[logged], 1e-100))
+    confusion_starts = np.full(len(conditionals), -1)
+    confusion_starts[list(confusions)] = (sizes.cumsum() - sizes)[len(pieces) :]
+    outline = tuple(
+        (one.kind, one.parents, one.values.shape, tuple(effect.size for effect in one.effects))
+        for one in conditionals
+    )
+    return _wire(outline), values.astype(np.float32), confusion_starts
 
-    def place(values: Floats) -> int:
-        nonlocal size
-        pieces.append(values.ravel())
-        size += values.size
-        return size - values.size
 
-    starts, members = [], []
-    for f, one in enumerate(conditionals):
-        starts.append(place(one.values))
-        if one.kind == TABLE:
-            steps = [math.prod(one.values.shape[axis + 1 :]) for axis in range(one.values.ndim)]
-        else:
-            steps = [*map(place, one.effects), *[-1] * (one.kind == LOGIT)]
-        members += [(v, step, f) for v, step in zip((*one.parents, f), steps, strict=True)]
-    confusion_starts = [place(confusions[v]) if v in confusions else -1 for v in range(len(starts))]
+@lru_cache(maxsize=4)
+def _wire(
+    outline: tuple[tuple[int, tuple[int, ...], tuple[int, ...], tuple[int, ...]], ...],
+) -> _Wiring:
+    """For each family: its kind, its parents, the shape of its values and its effects' sizes."""
+    starts, members, end = [], [], 0
+    for f, (kind, parents, shape, sizes) in enumerate(outline):
+        start, *steps, end = accumulate((end, math.prod(shape), *sizes))
+        if kind == TABLE:
+            steps = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        steps += [-1] * (kind == LOGIT)
+        starts.append(start)
+        members += [(v, step, f) for v, step in zip((*parents, f), steps, strict=True)]
     listed, ends = np.array(members), np.arange(len(starts) + 1)
     entries = listed[np.argsort(listed[:, 0], kind="stable")]
-    return _Model(
-        np.array([one.kind for one in conditionals]),
+    return _Wiring(
+        np.array([kind for kind, *_ in outline]),
         np.array(starts),
         np.searchsorted(listed[:, 2], ends),
         listed,
         np.searchsorted(entries[:, 0], ends),
         entries,
-        np.array(confusion_starts),
-        np.concatenate(pieces),
     )
 
 
 @kernel
-def _count_pairs(levels: Levels, seen: Levels, v: int, counts: Floats) -> None:
-    for row in range(len(seen)):
-        if seen[row, v] >= 0:
-            counts[levels[row, v], seen[row, v]] += 1
-
-
-@kernel
 def _sweep(
-    model: _Model,
+    wiring: _Wiring,
+    values: Rows,
+    confusion_starts: Ints,
     n_levels: Ints,
     is_numeric: Flags,
     seen: Levels,
-    levels: Levels,
-    donors: Levels,
+    now: Levels,
+    donors: Rows,
     totals: Floats,
+    scratch: Rows,
+    first_row: int,
+    last_row: int,
     seed: int,
 ) -> None:
-    n, widest, index = len(n_levels), _DONORS + 1, np.uint64
-    for v in range(n):
-        widest = max(widest, 0 if is_numeric[v] else n_levels[v])
-    options, weights, sums = np.zeros(widest, np.int64), np.zeros(widest), np.zeros(widest)
-    cells = np.zeros(n, np.int64)
-    for row in range(len(levels)):
-        now, is_located = levels[row], False
+    options, weights, n = scratch[0], scratch[1], len(n_levels)
+    for row in range(first_row, last_row, BLOCK):
         for v in range(n):
-            if seen[row, v] >= 0 and model.confusion_starts[v] < 0:
+            known, present = load(seen, v, row), load(now, v, row)
+            is_blank, is_noisy = is_equal(known, -1), confusion_starts[v] >= 0
+            if not is_noisy and total(is_blank) == 0:
                 continue
-            if not is_located:
-                is_located = _locate(model, now, cells)
-            count, seed = _DONORS + 1 if is_numeric[v] else n_levels[v], seed + 16
+            count = _DONORS + 1 if is_numeric[v] else n_levels[v]
+            stream = seed + (row * n + v * BLOCK) * (_DONORS + 1)
             for j in range(count):
-                options[j], weights[j] = j, 1.0
-                if is_numeric[v]:
-                    options[j] = donors[int(uniform(seed + j) * len(donors)), v] if j else now[v]
-                elif seen[row, v] >= 0:
-                    weights[j] = model.values[
-                        index(model.confusion_starts[v] + j * count + seen[row, v])
-                    ]
-            total = _weigh(model, n_levels, now, cells, v, options[:count], weights, sums)
-            if v >= n - totals.shape[1]:
-                for j in range(count):
-                    totals[row, v - n, j] += weights[j] / total
-            left, pick = uniform(seed) * total - weights[0], 0
-            while left > 0 and pick < count - 1:
-                pick += 1
-                left -= weights[pick]
-            if options[pick] != now[v]:
-                for entry in range(model.first_entries[v], model.first_entries[v + 1]):
-                    cells[model.entries[entry, 2]] += model.entries[entry, 1] * (
-                        options[pick] - now[v]
-                    )
-                now[v] = options[pick]
+                store(options, j, 0, present if is_numeric[v] else 0.0 * known + j)
+                if is_numeric[v] and j:
+                    rows = _luck(stream + j * BLOCK, weights) * (donors.shape[1] - 1) + 0.5
+                    store(options, j, 0, gather(donors, v * donors.shape[1], rows))
+            luck = _luck(stream, weights)
+            for j in range(count):
+                store(weights, j, 0, 0.0)
+                if is_noisy:
+                    recorded = gather(values, confusion_starts[v] + j * count, known + is_blank)
+                    store(weights, j, 0, recorded * (1.0 - is_blank))
+            for entry in range(wiring.first_entries[v], wiring.first_entries[v + 1]):
+                _weigh(wiring, values, n_levels, now, row, entry, count, scratch)
+            size = exponentiate(weights, count)[1]
+            for j in range(count if v >= n - totals.shape[1] else 0):
+                store(scratch[2], 0, 0, load(weights, j, 0) / size)
+                for i in range(min(BLOCK, last_row - row)):
+                    totals[row + i, v - n, j] += scratch[2, 0, i] * (is_noisy or seen[v, row + i] < 0)
+            left, drawn = luck * size, load(options, 0, 0)
+            for j in range(1, count):
+                left -= load(weights, j - 1, 0)
+                drawn += (load(options, j, 0) - drawn) * (1.0 - is_equal(larger(left, 0.0), 0.0))
+            store(now, v, row, drawn if is_noisy else present + (drawn - present) * is_blank)
 
 
-@inner
-def _locate(model: _Model, now: Levels, cells: Ints) -> bool:
-    """The row's cell in each table."""
-    for f in range(len(cells)):
-        cell = model.starts[f]
-        for member in range(model.firsts[f], model.firsts[f + 1]):
-            cell += model.members[member, 1] * now[np.uint64(model.members[member, 0])]
-        cells[f] = cell
-    return True
+@inlined
+def _luck(stream: int, scratch: Rows) -> Vector:
+    for i in range(BLOCK):
+        scratch[0, i] = uniform(stream + i)
+    return load(scratch, 0, 0)
 
 
 @inner
 def _weigh(
-    model: _Model,
+    wiring: _Wiring,
+    values: Rows,
     n_levels: Ints,
     now: Levels,
-    cells: Ints,
-    v: int,
-    options: Ints,
-    weights: Floats,
-    sums: Floats,
-) -> float:
-    """Multiply in each family that v is in, and return the sum of the weights."""
-    total = 1.0
-    for entry in range(model.first_entries[v], model.first_entries[v + 1]):
-        step, f = model.entries[entry, 1], np.uint64(model.entries[entry, 2])
-        # Rescaled when small, since a hub's product would underflow.
-        scale, total = 1.0 if total > 1e-100 else 1 / total, 0.0
-        if model.kinds[f] == TABLE:
-            cell = cells[f] - step * now[v]
-            for j in range(len(options)):
-                weights[j] *= scale * model.values[np.uint64(cell + step * j)]
-                total += weights[j]
-            continue
-        for j in range(len(options)):
-            density = _additive(model, n_levels, now, model.entries[entry, 2], v, options[j], sums)
-            weights[j] *= scale * math.exp(max(density, -200.0))
-            total += weights[j]
-    return total
-
-
-@inner
-def _additive(
-    model: _Model, n_levels: Ints, now: Levels, f: int, v: int, level: int, sums: Floats
-) -> float:
-    """The log-density of family f, were v at this level."""
-    is_logit, start = model.kinds[f] == LOGIT, model.starts[f]
-    width, own = n_levels[f] if is_logit else 1, level if f == v else now[f]
+    row: int,
+    entry: int,
+    count: int,
+    scratch: Rows,
+) -> None:
+    """Add a family's log-density to the weight of each option for one of its members."""
+    options, weights, sums, logits = scratch[0], scratch[1], scratch[2], scratch[3]
+    v, step, f = wiring.entries[entry, 0], wiring.entries[entry, 1], wiring.entries[entry, 2]
+    kind, start = wiring.kinds[f], wiring.starts[f]
+    width = n_levels[f] if kind == LOGIT else 1
     for k in range(width):
-        sums[k] = model.values[start + k] if is_logit else 0.0
-    for member in range(model.firsts[f], model.firsts[f + 1] - is_logit):
-        other = model.members[member, 0]
-        first = model.members[member, 1] + width * (level if other == v else now[other])
-        for k in range(width):
-            sums[k] += model.values[first + k]
-    if not is_logit:
-        return -(sums[0] ** 2) / 2 - (model.values[start + own] if f == v else 0.0)
-    total = 0.0
-    for k in range(width):
-        total += math.exp(min(sums[k] - sums[own], 200.0))
-    return -math.log(total)
+        store(sums, k, 0, values[start + k] if kind == LOGIT else 0.0)
+    for member in range(wiring.firsts[f], wiring.firsts[f + 1] - (kind == LOGIT)):
+        other, own_step = wiring.members[member, 0], wiring.members[member, 1]
+        levels = load(now, other, row)
+        for k in range(width if other != v else 0):
+            if kind == TABLE:
+                add_to(sums, k, 0, levels * own_step)
+            else:
+                add_to(sums, k, 0, gather(values, own_step + k, levels * width))
+    for j in range(count):
+        option = load(options, j, 0)
+        if kind == TABLE:
+            density = gather(values, start, load(sums, 0, 0) + option * step)
+        elif kind == NORMAL:
+            residual = load(sums, 0, 0) + gather(values, step, option)
+            density = -0.5 * residual * residual
+            if f == v:
+                density -= gather(values, start, option)
+        elif f == v:
+            density = load(sums, j, 0)
+        else:
+            density = 0.0 * option
+            for k in range(width):
+                logit = load(sums, k, 0) + gather(values, step + k, option * width)
+                store(logits, k, 0, logit)
+                density += logit * is_equal(load(now, f, row), k)
+            top, size = exponentiate(logits, width)
+            density -= top + log(size)
+        add_to(weights, j, 0, density)

@@ -12,6 +12,7 @@ from confoundry.kernels.jit import inlined, inner, kernel, macro
 from confoundry.kernels.vectors import (
     LANES,
     add_to,
+    aligned,
     larger,
     load,
     padded,
@@ -60,8 +61,8 @@ def empty_mixture(district: District, patterns: Patterns) -> Mixture:
         states,
         np.array([family.form for family in district]),
         causes,
-        _aligned(_SECOND + 1, n_rows, width),
-        _aligned(2, len(patterns.parts), width),
+        aligned((_SECOND + 1, n_rows, width)),
+        aligned((2, len(patterns.parts), width), cleared=False),
         np.ones(len(patterns.weights)),
     )
 
@@ -72,13 +73,6 @@ def _lanes(states: tuple[int, ...], tables: tuple[tuple[int, ...], ...]) -> tupl
     lanes = np.indices(states).reshape(len(states), -1)
     causes = [np.ravel_multi_index(lanes[[*own]], [states[h] for h in own]) for own in tables]
     return np.array(states), np.array(causes)
-
-
-def _aligned(*shape: int) -> Floats:
-    """Zeros. A vector that straddles two lines of the cache takes twice as long to reach."""
-    room = np.zeros(math.prod(shape) + LANES)
-    first = -room.__array_interface__["data"][0] // room.itemsize % LANES
-    return room[first : first - LANES].reshape(shape)
 
 
 @macro

@@ -15,7 +15,7 @@ from confoundry.graphs.document import hidden_names
 from confoundry.kernels.columns import make_columns
 from confoundry.kernels.vectors import LANES
 from confoundry.models.cells import Array, count, estimate, families_of
-from confoundry.models.conditionals import count_rows
+from confoundry.kernels.counting import count_rows
 from confoundry.models.gibbs import sweeps_for
 from confoundry.models.network import Network
 from confoundry.models.posterior import chains_of, conditionals_of, cut_off, regimes
@@ -155,10 +155,12 @@ def _by_stochastic_em(network: Network, table: Table, rng: np.random.Generator) 
     ]
 
     def drawn_counts() -> list[Array]:
-        levels = np.empty((table.n_rows, len(families)), np.int32)
+        levels = np.empty((len(families), table.n_rows), np.int32)
         for _, rows, chains in groups:
-            levels[rows] = chains.levels
-        return [count_rows(levels[_not_set(table, f[-1])], n_states, f) for f in families]
+            levels[:, rows] = chains.levels
+        return [
+            count_rows(levels[[*f]][:, _not_set(table, f[-1])], n_states[[*f]]) for f in families
+        ]
 
     counts = drawn_counts()
     for sweep in range(sweeps := sweeps_for(table.n_rows)):

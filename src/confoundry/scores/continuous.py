@@ -12,7 +12,7 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats, Rows
 from confoundry.models.factors import Equation, Factors, fit_factors
-from confoundry.models.families.logit import fit_logit, residuals
+from confoundry.models.families.logit import design_of, fit_logit, residuals
 from confoundry.models.structure import District, Family, children_in
 from confoundry.models.terms import spline_terms
 from confoundry.scores.regressions import Regressions
@@ -88,11 +88,14 @@ def equation_of(family: Family, regressions: Regressions) -> Equation:
 
 def _whitened_residuals(family: Family, regressions: Regressions) -> Floats:
     form = regressions.form(family.node, family.observed_parents)
-    terms, moments = regressions.design(form.terms)
     if form.logit is None:
-        left = _least_squares(terms, moments, regressions.rows([form.target])[0])[None]
+        target = regressions.rows([form.target])
+        moments = regressions.gram.matrix[np.ix_(form.terms, [*form.terms, form.target])]
+        slopes = np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])
+        left = target - slopes.astype(np.float32) @ regressions.rows(form.terms)
     else:
-        left = residuals(form.logit.slopes, terms, regressions.sample.levels[family.node])[0]
+        design = regressions.design(family.node, form.terms)
+        left = residuals(form.logit.slopes, design)[:, : design.n_rows]
     spread = left @ left.T / left.shape[1] + 1e-6 * np.eye(len(left))
     return np.linalg.inv(np.linalg.cholesky(spread)).astype(np.float32) @ left
 
@@ -129,10 +132,9 @@ def _gain_from(news: Floats, family: Family, regressions: Regressions, curves: b
         return _gain_of_number(
             own, news, regressions.rows([form.target])[0], regressions.cost if curves else math.inf
         )
-    terms = np.concatenate([own, news])
-    wider = (terms @ terms.T).astype(float) / terms.shape[1]
+    design = design_of(np.concatenate([own, news]), regressions.sample.levels[family.node])
     start = np.pad(form.logit.slopes, ((0, 0), (0, len(news))))
-    logit = fit_logit(terms, wider, regressions.sample.levels[family.node], start)
+    logit = fit_logit(design, start)
     return logit.log_likelihood - form.logit.log_likelihood
 
 
@@ -151,9 +153,3 @@ def _gain_of_number(own: Rows, news: Rows, target: Rows, cost: float) -> float:
     left = np.cumsum(along[::-1] ** 2)[::-1]
     gains = len(target) / 2 * np.log(left[len(own)] / left[len(own) + len(news) :])
     return float(max(gains[0], *(gains[1:] - cost * np.arange(1, len(gains)))))
-
-
-def _least_squares(terms: Rows, moments: Floats, target: Rows) -> Rows:
-    """The residuals."""
-    slopes = np.linalg.solve(moments + 1e-7 * np.eye(len(moments)), terms @ target / len(target))
-    return target - slopes.astype(np.float32) @ terms

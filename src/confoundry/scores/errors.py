@@ -10,13 +10,15 @@ from itertools import combinations
 
 import numpy as np
 
-from confoundry.kernels.arrays import Floats, Ints
+from confoundry.kernels.arrays import Floats
+from confoundry.kernels.counting import count_rows
 from confoundry.models.sample import Sample
 from confoundry.scores.labels import LabelScorer
 from confoundry.scores.requests import requests_of
 
 _MOST_CELLS = 10_000
 _PAIRS = 3
+_BINS = 6
 _SIGNIFICANT = 9.0  # a chi-square, less its degrees of freedom
 # Cells that are wrong more often than this are loose signs of a hidden variable.
 _HIGHEST_RATE = 0.15
@@ -48,24 +50,29 @@ class _Chain:
 def suspect_chains(seen: Sample, filled: Sample) -> dict[tuple[int, int], float]:
     """The ends of the chains that show errors, each with its rate; none if most speak against.
 
-    The chains are those of the strongest tree over the labels.
+    The chains are those of the strongest tree. Numbers are in it too, by their bins, or two labels
+    with a number between them would pass for noisy. Only a label is tested as a chain's middle.
     """
-    labels = np.flatnonzero(~seen.is_numeric & (seen.n_levels > 1)).tolist()
-    if len(labels) < 4:
+    is_label = ~seen.is_numeric & (seen.n_levels > 1)
+    if is_label.sum() < 4:
         return {}
-    asked = requests_of((v, (), labels[place + 1 :]) for place, v in enumerate(labels))
-    told = np.zeros((len(labels),) * 2)
+    varying = np.flatnonzero(seen.n_levels > 1).tolist()
+    seen, filled = (_binned(seen),) * 2 if filled is seen else (_binned(seen), _binned(filled))
+    asked = requests_of((v, (), varying[place + 1 :]) for place, v in enumerate(varying))
+    told = np.zeros((len(varying),) * 2)
     for place, row in enumerate(LabelScorer(filled.columns, "bic", 1.0).dependence(asked)):
-        told[place, place + 1 :] = row[1 : len(labels) - place]
+        told[place, place + 1 :] = row[1 : len(varying) - place]
     told += told.T
     noisy, n_clean = {}, 0
     for b, ends in enumerate(_strongest_tree(told)):
+        if not is_label[varying[b]]:
+            continue
         pairs = sorted(combinations(ends, 2), key=told.__getitem__, reverse=True)[:_PAIRS]
         for place, pair in enumerate([list(pair) for pair in pairs] or [ends]):
-            variables = [labels[v] for v in (b, *pair)]
+            variables = [varying[v] for v in (b, *pair)]
             if seen.n_levels[variables].prod() > _MOST_CELLS:
                 continue
-            counts = _counts(seen, variables)
+            counts = count_rows(seen.levels[variables], seen.n_levels[variables])
             # Three effects of one hidden cause tell of each other all alike, and are no chain.
             is_chain = len(pair) == 2 and told[pair[0], pair[1]] < 0.8 * told[b, pair].min()
             chain = _chain(counts) if is_chain else None
@@ -78,14 +85,17 @@ def suspect_chains(seen: Sample, filled: Sample) -> dict[tuple[int, int], float]
     return noisy if len(noisy) > max(n_clean / 2, 1) else {}
 
 
-def _counts(sample: Sample, variables: list[int]) -> Ints:
-    """Over the rows in which none is blank."""
-    shape = sample.n_levels[variables] + 1
-    cells = np.ravel_multi_index(tuple(sample.levels[variables] + 1), shape)
-    return np.bincount(cells, minlength=shape.prod()).reshape(shape)[(slice(1, None),) * len(shape)]
+def _binned(sample: Sample) -> Sample:
+    if not sample.quantities:
+        return sample
+    sizes = np.where(sample.is_numeric, np.minimum(sample.n_levels, _BINS), sample.n_levels)
+    levels = np.empty(sample.levels.shape, np.int16)
+    for v, own in enumerate(sample.levels):
+        levels[v] = own * sizes[v] // sample.n_levels[v]
+    return Sample(levels, sizes)
 
 
-def _is_foretold(counts: Ints) -> bool:
+def _is_foretold(counts: Floats) -> bool:
     """Whether some states of the others leave the first variable no room for errors."""
     sizes = counts.sum(axis=0)
     misses = sizes - counts.max(axis=0)
@@ -107,7 +117,7 @@ def _strongest_tree(weights: Floats) -> list[list[int]]:
     return neighbours
 
 
-def _chain(counts: Ints) -> _Chain:
+def _chain(counts: Floats) -> _Chain:
     """One step of Fisher scoring from no errors in the middle variable, whose axis is the first:
     towards even errors, or towards one source for each recorded state, whichever gains more."""
     sizes = counts.sum(axis=(1, 2)) + 1e-9

@@ -1,7 +1,7 @@
 """Scores of the families that hold a number: by BIC, less the cost of each arc."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints, Rows
 from confoundry.kernels.jit import kernel
-from confoundry.kernels.rows import add_multiple, dot
+from confoundry.kernels.rows import dot_rows
+from confoundry.kernels.vectors import BLOCK, add_to, empty_rows, load
 from confoundry.models.families.gaussian import add_term, empty_regression, select_terms
-from confoundry.models.families.logit import Logit, fit_logit, residuals
+from confoundry.models.families.logit import Design, Logit, fit_logit, padded_states, residuals
 from confoundry.models.gram import Gram, gram_of
 from confoundry.models.sample import Sample
 from confoundry.scores.dependence import CHANCE_GAIN
@@ -38,8 +39,10 @@ class Regressions:
     def __init__(self, sample: Sample, penalty: float) -> None:
         self.sample, self.gram = sample, gram_of(sample)
         self.cost = penalty * math.log(max(sample.n_rows, 2)) / 2
-        self._rows = np.empty((len(self.gram.matrix) + 1, sample.n_rows), np.float32)
-        self._rows[-1], self._known = 1.0, {-1}
+        self._rows = empty_rows(len(self.gram.matrix) + 1, sample.n_rows)
+        self._rows[-1, : sample.n_rows], self._known = 1.0, {-1}
+        self._starts: list[int] = self.gram.starts.tolist()
+        self._states: dict[int, Rows] = {}
         self._forms: dict[tuple[int, Terms], Form] = {}
         self._logits: dict[tuple[int, Terms], Form] = {}
 
@@ -75,31 +78,35 @@ class Regressions:
         return self._forms[child, parents]
 
     def plainest(self, v: int) -> Terms:
-        first, last = self.gram.starts[v : v + 2].tolist()
+        first, last = self._starts[v : v + 2]
         return (first,) if self.gram.n_lines[v] else tuple(range(first, last))
 
-    def design(self, terms: Terms) -> tuple[Rows, Floats]:
-        """The constant and these terms, by rows, and the means of their products."""
-        listed = np.array([-1, *terms])
-        moments = self.gram.matrix[listed[:, None], listed]
-        moments[0], moments[:, 0], moments[0, 0] = 0.0, 0.0, 1.0
-        return self.rows([-1, *terms]), moments
+    def design(self, child: int, terms: Terms) -> Design:
+        """For a logit on the constant and these terms."""
+        self._work_out(terms)
+        if child not in self._states:
+            self._states[child] = padded_states(self.sample.levels[child])
+        listed = np.array([len(self._rows) - 1, *terms])
+        moments = _moments(self.gram.matrix, listed)
+        return Design(self._rows, listed, moments, self._states[child], self.sample.n_rows)
 
     def rows(self, terms: Sequence[int]) -> Rows:
         """These terms by rows, standardised. The term -1 is the constant."""
         self._work_out(terms)
-        return self._rows[list(terms)]
+        return self._rows[list(terms), : self.sample.n_rows]
 
-    def _work_out(self, terms: Iterable[int]) -> None:
+    def _work_out(self, terms: Sequence[int]) -> None:
         """Only what is asked for, since all terms take ten times the table's memory."""
         gram, sample = self.gram, self.sample
-        for term in sorted(set(terms) - self._known, reverse=True):
+        if self._known.issuperset(terms):
+            return
+        for term in sorted(terms, reverse=True):
             if term not in self._known:
                 v = int(np.searchsorted(gram.starts, term, "right")) - 1
                 own = slice(gram.starts[v], term + 1)
                 values = sample.terms(v, sample.levels[v], own.stop - own.start)
                 centred = values[: own.stop - own.start] - gram.means[own, None]
-                self._rows[own] = centred / gram.spreads[own, None]
+                self._rows[own, : sample.n_rows] = centred / gram.spreads[own, None]
                 self._known.update(range(own.start, own.stop))
 
     @cached_property
@@ -137,12 +144,12 @@ class Regressions:
 
     def _logit(self, child: int, terms: Terms, near: Form | None) -> Form:
         if (child, terms) not in self._logits:
-            states, (log_odds, apart) = self.sample.levels[child], self._margins[child]
+            log_odds, apart = self._margins[child]
             start = np.zeros((len(log_odds), 1 + len(terms)))
             start[:, 0] = log_odds
             if near is not None and near.logit is not None and set(near.terms) <= set(terms):
                 start[:, [0, *(1 + terms.index(term) for term in near.terms)]] = near.logit.slopes
-            logit = fit_logit(*self.design(terms), states, start)
+            logit = fit_logit(self.design(child, terms), start)
             gain = logit.log_likelihood - apart
             self._logits[child, terms] = Form(
                 terms, gain - self.cost * start[:, 1:].size, logit=logit
@@ -154,11 +161,11 @@ class Regressions:
         if not others:
             return []
         assert base.logit is not None
-        terms, starts = self.rows([-1, *base.terms]), self.gram.starts
-        self._work_out((starts[np.array(others) + 1] - 1).tolist())
-        left = residuals(base.logit.slopes, terms, self.sample.levels[child])[0]
+        design, starts = self.design(child, base.terms), self._starts
+        self._work_out([starts[v + 1] - 1 for v in others])
+        left = residuals(base.logit.slopes, design)
         gains, lasts = np.zeros(len(others)), np.zeros(len(others), np.int64)
-        listed = np.array(base.terms, np.int64), np.array(others, np.int64)
+        listed = design.listed[1:], np.array(others)
         _test_terms(self.gram, self._rows, *listed, left, self.cost * len(left), gains, lasts)
         return [
             (gain, tuple(term for term in range(starts[v], last) if term not in base.terms))
@@ -187,6 +194,17 @@ def _score_numbers(
 
 
 @kernel
+def _moments(matrix: Floats, listed: Ints) -> Floats:
+    """The means of the products of the listed terms, of which the first is the constant."""
+    moments = np.zeros((len(listed), len(listed)))
+    moments[0, 0] = 1.0
+    for i in range(1, len(listed)):
+        for j in range(1, len(listed)):
+            moments[i, j] = matrix[listed[i], listed[j]]
+    return moments
+
+
+@kernel
 def _test_terms(
     gram: Gram,
     rows: Rows,
@@ -199,9 +217,11 @@ def _test_terms(
 ) -> None:
     """`left` holds the residuals, which are first made orthonormal."""
     for k in range(len(left)):
-        for earlier in range(k):
-            add_multiple(left[k], left[earlier], -dot(left[k], left[earlier]))
-        add_multiple(left[k], left[k], (dot(left[k], left[k]) + 1) ** -0.5 - 1)
+        for earlier in range(k + 1):
+            product = dot_rows(left, k, left, earlier)
+            scale = -product if earlier < k else (product + 1) ** -0.5 - 1
+            for first in range(0, left.shape[1], BLOCK):
+                add_to(left, k, first, load(left, earlier, first) * scale)
     widest = 0
     for v in others:
         widest = max(widest, gram.starts[v + 1] - gram.starts[v])
@@ -215,7 +235,7 @@ def _test_terms(
             add_term(gram.matrix, fit, len(known) + i, first + i, 0)
             row = fit.factor[len(known) + i, len(known) :]
             for state in range(len(left)):
-                part = dot(rows[first + i], left[state])
+                part = dot_rows(rows, first + i, left, state)
                 for earlier in range(i):
                     part -= row[earlier] * parts[earlier, state]
                 parts[i, state] = part * row[i]

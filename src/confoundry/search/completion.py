@@ -69,9 +69,7 @@ class _Completion:
 
     @property
     def sample(self) -> Sample:
-        return replace(
-            self._seen, levels=np.ascontiguousarray(self._chains.levels.T, self._seen.levels.dtype)
-        )
+        return replace(self._seen, levels=self._chains.levels.astype(self._seen.levels.dtype, "C"))
 
     def fill_blanks(self) -> None:
         """The more is blank, the more slowly the first, independent, filling is forgotten, and the

@@ -2,17 +2,30 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.kernels.arrays import Floats, Levels, Rows
+from confoundry.kernels.arrays import Floats, Ints, Levels, Rows
 from confoundry.kernels.jit import inner, kernel
-from confoundry.kernels.rows import add_multiple, clear, dot, exponentiate, raise_to
+from confoundry.kernels.rows import add_multiple, dot, dot_rows, exponentiate
+from confoundry.kernels.vectors import BLOCK, empty_rows, is_equal, load, log, store, total
 
-_TOLERANCE = 0.03  # nats
+_TOLERANCE = 0.2  # nats, of which most are then reckoned in
 _MAX_STEPS = 60
 _PRIOR_ROWS = 0.01  # a weak normal prior keeps the slopes finite
-_ROWS_A_LOGARITHM = 32
+_ROWS_A_LOGARITHM = 8 * BLOCK
+
+
+class Design(NamedTuple):
+    """The terms are the `listed` ones of `rows`, and `moments` holds the means of their products.
+    Past the last of `n_rows`, the terms are 0 and the `states` -1, up to a whole block."""
+
+    rows: Rows
+    listed: Ints
+    moments: Floats
+    states: Rows
+    n_rows: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,64 +36,76 @@ class Logit:
     log_likelihood: float
 
 
-def residuals(slopes: Floats, terms: Rows, states: Levels) -> tuple[Rows, float]:
-    """Each indicator less its probability, and the log-likelihood."""
-    left = np.empty((len(slopes) + 2, len(states)), np.float32)
-    return left[:-2], _residuals(slopes, *_as_compiled(terms, states), left)
+def design_of(terms: Rows, states: Levels) -> Design:
+    rows = empty_rows(*terms.shape)
+    rows[:, : len(states)] = terms
+    moments = (terms @ terms.T).astype(float) / len(states)
+    return Design(rows, np.arange(len(terms)), moments, padded_states(states), len(states))
 
 
-def fit_logit(terms: Rows, moments: Floats, states: Levels, start: Floats) -> Logit:
-    """BFGS from the slopes `start`. `moments` is the mean of the terms' products."""
+def padded_states(states: Levels) -> Rows:
+    padded = empty_rows(1, len(states))
+    padded[0, : len(states)], padded[0, len(states) :] = states, -1
+    return padded
+
+
+def residuals(slopes: Floats, design: Design) -> Rows:
+    """Each indicator less its probability, padded as the design is."""
+    left, logits = _scratch(slopes, design)
+    _residuals(slopes, design, left, logits)
+    return left
+
+
+def fit_logit(design: Design, start: Floats) -> Logit:
+    """BFGS from the slopes `start`."""
     slopes = start.copy()
-    return Logit(slopes, _maximise(slopes, *_as_compiled(terms, states), moments))
+    return Logit(slopes, _maximise(slopes, design, *_scratch(slopes, design)))
 
 
-def _as_compiled(terms: Rows, states: Levels) -> tuple[Rows, Levels]:
-    return np.ascontiguousarray(terms, np.float32), np.ascontiguousarray(states, np.int32)
-
-
-@kernel
-def _residuals(slopes: Floats, terms: Rows, states: Levels, left: Rows) -> float:
-    """`left` has two more rows than the slopes: one for the last state, and one of scratch."""
-    width, likelihood = len(slopes), 0.0
-    tops = totals = left[width + 1]
-    clear(tops)
-    for k in range(width + 1):
-        clear(left[k])
-        for j in range(len(terms) * (k < width)):
-            add_multiple(left[k], terms[j], slopes[k, j])
-        raise_to(tops, left[k])
-    for k in range(width + 1):
-        likelihood += exponentiate(left[k], tops, states, k)
-    clear(totals)
-    for k in range(width + 1):
-        add_multiple(totals, left[k], 1.0)
-    for k in range(width):
-        odds = left[k]
-        for row in range(len(states)):
-            odds[row] = np.float32(states[row] == k) - odds[row] / totals[row]
-    for first in range(0, len(states), _ROWS_A_LOGARITHM):
-        product = 1.0
-        for total in totals[first : first + _ROWS_A_LOGARITHM]:
-            product *= total
-        likelihood -= math.log(product)
-    return likelihood
+def _scratch(slopes: Floats, design: Design) -> tuple[Rows, Rows]:
+    width, n_rows = len(slopes), design.rows.shape[1]
+    room = empty_rows(1, width * n_rows + (width + 1) * BLOCK, cleared=False)[0]
+    return room[: width * n_rows].reshape(width, -1), room[width * n_rows :].reshape(-1, BLOCK)
 
 
 @kernel
-def _maximise(slopes: Floats, terms: Rows, states: Levels, moments: Floats) -> float:
+def _residuals(slopes: Floats, design: Design, left: Rows, logits: Rows) -> float:
+    """Write them in `left`, and return the log-likelihood. `logits` is scratch."""
+    rows, listed, width, likelihood = design.rows, design.listed, len(slopes), 0.0
+    for first in range(0, rows.shape[1], _ROWS_A_LOGARITHM):
+        zero = 0.0 * load(design.states, 0, first)
+        own, product = zero, zero + 1.0
+        for row in range(first, min(first + _ROWS_A_LOGARITHM, rows.shape[1]), BLOCK):
+            states = load(design.states, 0, row)
+            for k in range(width):
+                logit = zero
+                for j in range(len(listed)):
+                    logit += load(rows, listed[j], row) * slopes[k, j]
+                store(logits, k, 0, logit)
+                own += logit * is_equal(states, k)
+            store(logits, width, 0, 0.0)
+            top, size = exponentiate(logits, width + 1)
+            own, product = own - top, product * size
+            scale = (1.0 - is_equal(states, -1)) / size
+            for k in range(width):
+                store(left, k, row, is_equal(states, k) - load(logits, k, 0) * scale)
+        likelihood += total(own - log(product))
+    return likelihood + (rows.shape[1] - design.n_rows) * math.log(width + 1)
+
+
+@kernel
+def _maximise(slopes: Floats, design: Design, left: Rows, logits: Rows) -> float:
     """Improve the slopes in place, and return the log-likelihood."""
-    (width, size), n_rows = slopes.shape, len(states)
-    left, spread = np.empty((width + 2, n_rows), np.float32), np.empty((width, width))
-    gradient, reach = np.empty(slopes.size), moments.copy()
+    width, size = slopes.shape
+    gradient, reach, spread = np.empty(slopes.size), design.moments.copy(), np.empty((width, width))
     steps, changes = np.empty((_MAX_STEPS, slopes.size)), np.empty((_MAX_STEPS, slopes.size))
     shares, scratch, flat = np.empty(_MAX_STEPS), np.empty(slopes.size), slopes.reshape(-1)
-    likelihood = _residuals(slopes, terms, states, left)
-    value = likelihood - _differentiate(slopes, terms, left, moments, gradient)
+    likelihood = _residuals(slopes, design, left, logits)
+    value = likelihood - _differentiate(slopes, design, left, gradient)
     # The first guess at the curvature takes the rows' weights to be all alike.
     for k in range(width):
-        for other in range(width):
-            spread[k, other] = dot(left[k], left[other])
+        for other in range(k + 1):
+            spread[k, other] = spread[other, k] = dot_rows(left, k, left, other)
     _invert(spread, 1.0)
     _invert(reach, 1e-7)
     known = 0
@@ -89,12 +114,13 @@ def _maximise(slopes: Floats, terms: Rows, states: Levels, moments: Floats) -> f
         for i in range(width * size):
             step[i] = change[i] = gradient[i]
         _turn(step, steps[:known], changes[:known], spread, reach, shares, scratch)
-        if dot(step, gradient) < _TOLERANCE * max(1, n_rows / 1e5):
-            break
         add_multiple(flat, step, 1.0)
+        rise = dot(step, gradient)
+        if rise < _TOLERANCE * max(1, design.n_rows / 1e5):
+            return likelihood + rise / 2
         for _ in range(20):
-            likelihood = _residuals(slopes, terms, states, left)
-            reached = likelihood - _differentiate(slopes, terms, left, moments, gradient)
+            likelihood = _residuals(slopes, design, left, logits)
+            reached = likelihood - _differentiate(slopes, design, left, gradient)
             if reached >= value:
                 break
             add_multiple(flat, step, -2 / 3)
@@ -107,15 +133,13 @@ def _maximise(slopes: Floats, terms: Rows, states: Levels, moments: Floats) -> f
 
 
 @inner
-def _differentiate(
-    slopes: Floats, terms: Rows, left: Rows, moments: Floats, gradient: Floats
-) -> float:
+def _differentiate(slopes: Floats, design: Design, left: Rows, gradient: Floats) -> float:
     """Write the gradient, and return the prior's cost."""
-    cost = 0.0
-    for k in range(len(slopes)):
-        for j in range(len(terms)):
-            pull = _PRIOR_ROWS * dot(slopes[k], moments[j])
-            gradient[k * len(terms) + j] = dot(left[k], terms[j]) - pull
+    cost, size = 0.0, len(design.listed)
+    for j in range(size):
+        for k in range(len(slopes)):
+            pull = _PRIOR_ROWS * dot(slopes[k], design.moments[j])
+            gradient[k * size + j] = dot_rows(left, k, design.rows, design.listed[j]) - pull
             cost += pull * slopes[k, j] / 2
     return cost
 
