@@ -11,6 +11,7 @@ from confoundry.kernels.jit import inner, kernel
 from confoundry.kernels.vectors import LANES, add_popcounts, load, padded
 
 MAX_DENSE_COUNTS = 1 << 21
+_SPLIT_COST, _ROW_COST = 6, 100
 
 
 @kernel
@@ -18,7 +19,7 @@ def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:
     """Count the table of `variables` against each of `extras`, all in one pass.
 
     A row of the result is a cell of `variables`, the last one varying fastest. The columns are the
-    states of the first extra variable, then of the second, and so on, then padding.
+    states of the first extra variable, then of the second, and so on, then any padding.
     """
     n_cells, n_lanes = 1, 0
     for variable in variables:
@@ -26,6 +27,14 @@ def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:
     for extra in extras:
         n_lanes += columns.n_states[extra]
     width = padded(n_lanes)
+    # A word of rows falls into many cells of a large table, and each costs a pass over the lanes.
+    if min(n_cells, 96) * (_SPLIT_COST + width // LANES) > _ROW_COST * len(extras):
+        counts, lane = np.zeros(n_cells * n_lanes, np.int64), 0
+        cells = _cells_of(columns.codes, columns.n_states, variables)
+        for extra in extras:
+            _tally(cells, n_lanes, columns.codes[extra], counts[lane:])
+            lane += columns.n_states[extra]
+        return counts.reshape(n_cells, n_lanes)
     states = np.zeros(n_lanes, np.int64)
     lane = 0
     for extra in extras:
@@ -36,6 +45,18 @@ def count_extensions(columns: Columns, variables: Ints, extras: Ints) -> Ints:
     words, parts = np.zeros(width, np.int64), np.zeros(4 * 65, np.int64)
     _count_words(columns, variables, states, words, parts, counts)
     return counts.reshape(n_cells, width)
+
+
+@inner
+def _tally(cells: Levels, width: int, column: Codes, counts: Ints) -> None:
+    """Neighbouring rows tend to share a cell, and would wait for each other. So four distant
+    stretches are counted in turn."""
+    quarter, index = len(cells) // 4, np.uint64
+    for first in range(quarter):
+        for row in (first, first + quarter, first + 2 * quarter, first + 3 * quarter):
+            counts[index(cells[index(row)] * width + column[index(row)])] += 1
+    for row in range(4 * quarter, len(cells)):
+        counts[cells[row] * width + column[row]] += 1
 
 
 @inner
@@ -74,21 +95,31 @@ def _count_words(
 def count_rows(levels: Levels, n_levels: Ints) -> Floats:
     """The contingency table of these variables, over the rows in which none is blank."""
     shape = n_levels.tolist()
-    counts = np.zeros(math.prod(shape) + 1, np.int64)
-    _count_rows(np.ascontiguousarray(levels, np.int32), n_levels, counts)
-    return counts[1:].reshape(shape).astype(float)
+    counts = np.zeros((math.prod(shape[:-1]) + 1, shape[-1] + 1), np.int64)
+    _count_rows(np.ascontiguousarray(levels, np.int16), n_levels, np.arange(len(shape) - 1), counts.ravel())
+    return counts[1:, 1:].reshape(shape).astype(float)
 
 
 @kernel
-def _count_rows(levels: Levels, n_levels: Ints, counts: Ints) -> None:
-    cells = np.zeros(levels.shape[1], np.int32)
-    for v in range(len(levels)):
-        column, radix = levels[v], np.int32(n_levels[v])
+def _count_rows(codes: Codes, n_states: Ints, others: Ints, counts: Ints) -> None:
+    """The first row and the first column of the counts take the blanks."""
+    cells, column = _cells_of(codes, n_states, others), codes[-1].copy()
+    for row in range(len(cells)):
+        cells[row] += 1
+        column[row] += 1
+    _tally(cells, n_states[-1] + 1, column, counts)
+
+
+@kernel
+def _cells_of(codes: Codes, n_states: Ints, variables: Ints) -> Levels:
+    """Each row's place in the flattened table of these variables, or -1 if one is blank."""
+    cells = np.zeros(codes.shape[1], np.int32)
+    for variable in variables:
+        column, radix = codes[variable], np.int32(n_states[variable])
         for row in range(len(cells)):
             cell = np.int32(cells[row] * radix + column[row])
-            cells[row] = np.int32(-1) if (cells[row] | column[row]) < 0 else cell
-    for cell in cells:
-        counts[np.uint32(cell + 1)] += 1
+            cells[row] = np.int32(-1) if np.int32(cells[row] | column[row]) < 0 else cell
+    return cells
 
 
 @kernel

@@ -29,6 +29,7 @@ TOLERANCE = 0.3  # nats that a fit may be short of its maximum
 MAX_CYCLES = 30
 # All later cycles together are taken to gain at most this many times what the last one did.
 _OUTLOOK = 6.0
+_SHARE_OF_GAP = 0.1
 # The layers of `Mixture.values`.
 PARAMETERS, TABLES, COUNTS, _BY_LANE, _COUNTS_BY_LANE, _SUMS, _FIRST, _SECOND = range(8)
 NO_GUESS = np.zeros((0, LANES))
@@ -122,9 +123,10 @@ def lean(patterns: Patterns, mixture: Mixture, number: int) -> None:
 
 @kernel
 def climb(
-    patterns: Patterns, mixture: Mixture, guess: Floats, max_cycles: int, needed: float
+    patterns: Patterns, mixture: Mixture, guess: Floats, max_cycles: int, needed: float, goal: float
 ) -> tuple[float, float]:
     """Go on until the log-likelihood is at its maximum, or `needed` is out of its reach.
+    Far short of `goal`, the maximum need not be met so closely.
 
     Returns it, and what more it might gain. A cycle is one of Varadhan and Roland's SQUAREM: two
     steps, a leap along the curve through them, and a step. In the very first step, each pattern's
@@ -146,7 +148,8 @@ def climb(
             if cycle:
                 outlook, gain = _OUTLOOK * max(reached - likelihood, gain / 2), reached - likelihood
             likelihood = reached
-            if outlook < TOLERANCE or likelihood + outlook < needed or cycle == max_cycles:
+            is_settled = outlook < max(TOLERANCE, _SHARE_OF_GAP * (goal - likelihood))
+            if is_settled or likelihood + outlook < needed or cycle == max_cycles:
                 return likelihood, outlook
         if stage < 2:
             _copy(parameters, second if stage else first)

@@ -14,7 +14,7 @@ import numpy as np
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import count_extensions, group_rows
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import inlined, inner, kernel
 from confoundry.scores.requests import Requests
 
 SCORES = ("bic", "bdeu", "dirichlet")
@@ -24,6 +24,8 @@ _N_PRIORS = len(PSEUDO_COUNTS)
 _CACHED_COUNTS = 2048
 _MAX_DENSE_COUNTS = 1 << 18
 _MAX_DENSE_MEAN_STATES = 24
+
+_Terms = tuple[float, float, float, float]
 
 
 class Score(NamedTuple):
@@ -108,19 +110,23 @@ def _combine(score: Score, sums: Floats) -> float:
     return best + math.log(total / _N_PRIORS)
 
 
-@inner
-def _term(
-    score: Score, table: int, count: int, n_cells: float
-) -> tuple[float, float, float, float]:
+@inlined
+def _term(score: Score, table: int, count: int, n_cells: float) -> _Terms:
     """The term of one count under each prior. BDeu spreads one pseudo-row over `n_cells`."""
-    if score.kind == _BDEU:
-        return math.lgamma(count + 1 / n_cells) - math.lgamma(1 / n_cells), 0.0, 0.0, 0.0
     cached = score.terms[np.uint64(table), np.uint64(min(count, _CACHED_COUNTS - 1))]
-    if count < _CACHED_COUNTS:
-        return cached[0], cached[1], cached[2], cached[3]
-    if score.kind == _BIC:
+    terms = cached[0], cached[1], cached[2], cached[3]
+    if count < _CACHED_COUNTS and score.kind != _BDEU:
+        return terms
+    return _uncached_term(score.kind, score.priors[table], terms, count, n_cells)
+
+
+@inner
+def _uncached_term(kind: int, priors: Floats, cached: _Terms, count: int, n_cells: float) -> _Terms:
+    if kind == _BDEU:
+        return math.lgamma(count + 1 / n_cells) - math.lgamma(1 / n_cells), 0.0, 0.0, 0.0
+    if kind == _BIC:
         return count * math.log(count), 0.0, 0.0, 0.0
-    priors, last = score.priors[table], _CACHED_COUNTS - 1
+    last = _CACHED_COUNTS - 1
     return (
         cached[0] + _stirling(count + priors[0]) - _stirling(last + priors[0]),
         cached[1] + _stirling(count + priors[1]) - _stirling(last + priors[1]),
@@ -167,7 +173,7 @@ def _sum_dense(
 
 
 @inner
-def _add(sums: Floats, terms: tuple[float, float, float, float], sign: float) -> None:
+def _add(sums: Floats, terms: _Terms, sign: float) -> None:
     sums[0] += sign * terms[0]
     sums[1] += sign * terms[1]
     sums[2] += sign * terms[2]
@@ -198,7 +204,7 @@ def _sum_sparse(
                 _add_group(score, prior, n_cells, sign, column, members, counts, sums[i])
 
 
-@inner
+@inlined
 def _add_group(
     score: Score,
     prior: int,

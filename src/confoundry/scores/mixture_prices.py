@@ -4,7 +4,7 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats
 from confoundry.kernels.jit import inner, kernel
-from confoundry.kernels.vectors import LANES, add_to, is_equal, load, padded, spread, store, total
+from confoundry.kernels.vectors import LANES, is_equal, load, padded, spread, store, total
 from confoundry.models.families.tables import FULL, SHIFT
 from confoundry.models.mixture import COUNTS, TABLES, Mixture, by_lane, shape_of
 from confoundry.models.patterns import Patterns
@@ -36,7 +36,7 @@ def price_of(district: District, patterns: Patterns, mixture: Mixture) -> tuple[
 @kernel
 def _price_tables(patterns: Patterns, mixture: Mixture, results: Floats) -> None:
     """For each table: what the hidden variables cost, their parameters, and their reliability."""
-    scratch, counts = np.zeros((3, mixture.values.shape[2])), mixture.values[COUNTS]
+    scratch, counts = np.zeros((1, mixture.values.shape[2])), mixture.values[COUNTS]
     for f in range(len(mixture.forms)):
         shape = shape_of(patterns, mixture, f)
         n_others, n_causes = len(shape.bounds) - 1, shape.n_causes
@@ -63,29 +63,25 @@ def _reliability(patterns: Patterns, mixture: Mixture, f: int, scratch: Floats) 
 
     It is the mean square contingency between their states and the rest of a pattern.
     """
-    shares, sums, squares = 0, 1, 2
     causes, factors, tables = mixture.causes[f], mixture.factors[0], by_lane(mixture, TABLES)
-    n_causes, is_pooled = causes[-1] + 1, len(mixture.states) > 1
-    for c in range(0, n_causes, LANES):
-        store(scratch, sums, c, 1e-300)
-        store(scratch, squares, c, 0.0)
-    for i in range(len(patterns.halves)):
-        size = spread(1e-300)
-        for lane in range(0, len(causes), LANES):
-            share = load(factors, patterns.halves[i, 0], lane)
-            share *= load(factors, patterns.halves[i, 1], lane)
-            if f >= len(mixture.states):
-                share /= load(tables, patterns.slots[i, f], lane) + 1e-300
-            store(scratch, shares, lane, share)
-            size += share
-        for c in range(0, n_causes, LANES):
-            share = spread(0.0) if is_pooled else load(scratch, shares, c)
-            for lane in range(len(causes) * is_pooled):
-                share += is_equal(load(_LANE_NUMBERS, 0, 0), causes[lane] - c) * scratch[shares, lane]
+    is_child, explained = f >= len(mixture.states), -1.0
+    for c in range(0, causes[-1] + 1, LANES):
+        sums, squares = spread(1e-300), spread(0.0)
+        for i in range(len(patterns.halves)):
+            size = share = spread(1e-300)
+            for lane in range(0, len(causes), LANES):
+                share = load(factors, patterns.halves[i, 0], lane)
+                share *= load(factors, patterns.halves[i, 1], lane)
+                if is_child:
+                    share /= load(tables, patterns.slots[i, f], lane) + 1e-300
+                store(scratch, 0, lane, share)
+                size += share
+            if len(mixture.states) > 1:  # the lanes of each cause are pooled
+                share = spread(0.0)
+                for lane in range(len(causes)):
+                    share += is_equal(load(_LANE_NUMBERS, 0, 0), causes[lane] - c) * scratch[0, lane]
             share *= 1 / total(size)
-            add_to(scratch, sums, c, share * patterns.weights[i])
-            add_to(scratch, squares, c, share * share * patterns.weights[i])
-    explained = -1.0
-    for c in range(n_causes):
-        explained += scratch[squares, c] / scratch[sums, c]
+            sums += share * patterns.weights[i]
+            squares += share * share * patterns.weights[i]
+        explained += total(squares / sums)
     return min(max(explained, 0.0), 1.0)

@@ -32,6 +32,7 @@ MAX_JOINT_STATES = 64
 _STARTS = 3
 _FIRST_CYCLES = 2
 _SETTLED_PRICE = 0.8
+_STATES = np.eye(LANES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +48,18 @@ class MixtureFit:
 
     @cached_property
     def posteriors(self) -> dict[int, Floats]:
-        """For each hidden node, its probabilities in each pattern."""
+        """For each hidden node, its probabilities in each pattern, padded to a whole vector."""
         (first, second), mixture = self.patterns.halves.T, self.mixture
-        factors = mixture.factors[0, :, : mixture.causes.shape[1]]
-        joint = factors[first] * factors[second] / mixture.totals[: len(first), None]
+        joint = mixture.factors[0].take(first, 0) * mixture.factors[0].take(second, 0)
+        joint = joint[:, : mixture.causes.shape[1]] / mixture.totals[: len(first), None]
         hidden = zip(self.district[: len(mixture.states)], mixture.causes, strict=False)
         return {
-            family.node: joint @ np.eye(family.states)[causes % family.states]
+            family.node: joint @ _STATES[causes % family.states]
             for family, causes in hidden
         }
+
+    def states_of(self, node: int) -> int:
+        return next(family.states for family in self.district if family.node == node)
 
     @cached_property
     def misfits(self) -> Floats:
@@ -108,11 +112,13 @@ def fit_mixture(
     needed: float,
     guides: Mapping[int, MixtureFit],
     patterns: Patterns | None = None,
+    goal: float = -math.inf,
 ) -> tuple[MixtureFit | None, float]:
     """The fit and its gain or, as soon as that is seen to be under `needed`, only a bound on it.
 
     EM starts from the posteriors of the hidden nodes in `guides`. Without any, the fit depends on
     the district alone: it grows from that with a state fewer, as random starts often end lower.
+    A fit that gains far less than `goal` is only rough.
     """
     if math.prod(family.states or 1 for family in district) > MAX_JOINT_STATES:
         return None, -math.inf
@@ -124,19 +130,20 @@ def fit_mixture(
     n_starts = 1 if guides or is_pair else _STARTS
     if n_starts > 1 and most.states > 2:
         fewer = tuple(f._replace(states=f.states - (f is most)) for f in district)
-        grown = fit_mixture(fewer, columns, -math.inf, {}, patterns)[0]
+        grown = fit_mixture(fewer, columns, -math.inf, {}, patterns, goal)[0]
         guides = {family.node: grown for family in district if family.states and grown}
     starts = [empty_mixture(district, patterns) for _ in range(n_starts)]
     guess, reached = _guess(district, patterns, starts[0], guides) if guides else NO_GUESS, []
     for number, start in enumerate(starts):
         lean(patterns, start, number)
-        reached.append(climb(patterns, start, guess, _FIRST_CYCLES, -math.inf))
+        reached.append(climb(patterns, start, guess, _FIRST_CYCLES, -math.inf, -math.inf))
     (likelihood, outlook), mixture = max(zip(reached, starts, strict=True), key=lambda one: one[0])
     cost, reliabilities = price_of(district, patterns, mixture)
     # The price still moves a little as EM goes on.
-    least = needed + patterns.apart + _SETTLED_PRICE * cost
+    offset = patterns.apart + _SETTLED_PRICE * cost
+    least = needed + offset
     if outlook >= TOLERANCE and likelihood + outlook >= least:
-        likelihood, outlook = climb(patterns, mixture, NO_GUESS, MAX_CYCLES, least)
+        likelihood, outlook = climb(patterns, mixture, NO_GUESS, MAX_CYCLES, least, goal + offset)
         if likelihood + outlook >= least:
             cost, reliabilities = price_of(district, patterns, mixture)
     if likelihood + outlook < least:
@@ -151,28 +158,25 @@ def _guess(
     guess = np.ones((len(patterns.halves), mixture.values.shape[2]))
     for family, causes in zip(district[: len(mixture.states)], mixture.causes, strict=False):
         if guide := guides.get(family.node):
-            own = guide.posteriors[family.node]
-            known = np.zeros((len(own), LANES))
-            known[:, : own.shape[1]] = own
-            if family.states > own.shape[1]:  # a new state starts with the rows that fit worst
-                known *= 1 - guide.misfits[:, None]
-                known[:, own.shape[1]] = guide.misfits
-            shares = np.zeros((len(guess), LANES))
-            _regroup(known, guide.patterns.groups, patterns.groups, shares)
+            known, n_known = guide.posteriors[family.node], guide.states_of(family.node)
+            if family.states > n_known:  # a new state starts with the rows that fit worst
+                known = known * (1 - guide.misfits[:, None])
+                known[:, n_known] = guide.misfits
             # A state too many gives way, the rarest first.
             ranked = np.argsort(-(guide.patterns.weights[: len(known)] @ known), kind="stable")
-            _weigh_lanes(shares, patterns.weights, ranked[causes % family.states], guess)
+            old, states = guide.patterns.groups, ranked[causes % family.states]
+            _weigh_lanes(known, old, patterns.groups, patterns.weights, states, guess)
     return guess
 
 
 @kernel
-def _regroup(values: Floats, old: Ints, new: Ints, sums: Floats) -> None:
+def _weigh_lanes(
+    known: Floats, old: Ints, new: Ints, weights: Floats, states: Ints, guess: Floats
+) -> None:
+    """By the mean of what is known of each pattern's rows, which fell in the `old` patterns."""
+    sums = np.zeros((len(guess), LANES))
     for row in range(len(old)):
-        add_to(sums, new[row], 0, load(values, old[row], 0))
-
-
-@kernel
-def _weigh_lanes(shares: Floats, weights: Floats, states: Ints, guess: Floats) -> None:
+        add_to(sums, new[row], 0, load(known, old[row], 0))
     for i in range(len(guess)):
         for lane in range(len(states)):
-            guess[i, lane] *= shares[i, np.uint64(states[lane])] / weights[i] + 0.01
+            guess[i, lane] *= sums[i, np.uint64(states[lane])] * (1 / weights[i]) + 0.01

@@ -80,9 +80,10 @@ class Scorer:
         return float(scorer.score(requests_of([(child, parents, ())]))[0, 0])
 
     def district(
-        self, district: District, needed: float, ranks: Floats, guides: Mapping[int, DistrictFit]
+        self, district: District, needed: float, ranks: Floats, guides: Mapping[int, DistrictFit], goal: float = -math.inf
     ) -> "DistrictFit | None":
-        """The fit, or None if it gains less than `needed`. EM may start from the `guides`."""
+        """The fit, or None if it gains less than `needed`. EM may start from the `guides`, and
+        is rough where it ends far short of `goal`."""
         if self._bounds.get(district, math.inf) < needed:
             return None
         scorer = self._without_set_rows({family.node for family in district})
@@ -99,7 +100,7 @@ class Scorer:
                 if isinstance(guide, MixtureFit) and guide.columns is scorer.sample.columns
             }
             patterns = scorer._patterns(observed_part(district))
-            fit, gain = fit_mixture(district, scorer.sample.columns, needed, usable, patterns)
+            fit, gain = fit_mixture(district, scorer.sample.columns, needed, usable, patterns, goal)
         self._bounds[district] = gain
         return fit if gain > needed else None
 

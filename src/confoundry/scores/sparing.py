@@ -8,20 +8,22 @@ from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
 from confoundry.kernels.jit import inner, kernel
 from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total, weighted_logs
 from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
-from confoundry.scores.prices import pooled_count, sparing_price
+from confoundry.scores.prices import SHIFT_COST, pooled_count, sparing_price
 from confoundry.scores.requests import Requests
 
 _TOLERANCE = 0.05
 _MAX_STEPS = 40
+_OUTLOOK = 3.0  # all later steps of a shift gain at most about so many times the last
 
 
 @kernel
 def sparing_gains(
-    columns: Columns, family: Ints, causes: Ints, needed: Floats, last_form: int
+    columns: Columns, family: Ints, causes: Ints, needed: Floats, enough: float, last_form: int
 ) -> Floats:
     """The gain of adding each cause to a family, which lists the parents and then the child.
 
-    A cause whose score test falls well short of `needed` is not fitted, and gains -inf.
+    A cause that has no prospect of gaining what is `needed` may get less, or -inf. Its score test,
+    which understates large effects, need show no more than `enough`.
     """
     gains, width = np.full(len(causes), -np.inf), columns.n_states[family[-1]]
     size, n_lanes = 1.0, 0
@@ -49,32 +51,35 @@ def sparing_gains(
             for c in range(shape.n_causes):
                 counts[slot, c] = wide[np.uint64(cells[slot]), np.uint64(lane + c)]
         lane += shape.n_causes
-        least = needed[i] + (shape.n_causes - 1) * (width - 1)
+        least = min(needed[i], enough) + (shape.n_causes - 1) * (width - 1)
         if _score_test(shape, counts, np.zeros((2 * width, counts.shape[1]))) >= least:
-            gains[i] = _best_form(shape, counts, last_form)
+            gains[i] = _best_form(shape, counts, needed[i], last_form)
     return gains
 
 
 @kernel
-def _best_form(shape: Shape, counts: Floats, last_form: int) -> float:
+def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> float:
     parameters = np.empty((len(counts) + shape.width, counts.shape[1]))
     table, sums = np.empty(counts.shape), np.empty(parameters.shape)
-    apart = best = -np.inf
+    apart, best = 0.0, -np.inf
+    cost = sparing_price(BLEND, shape, counts, 1.0)
     for form in range(SHIFT, last_form + 1):
         for place in range(0, parameters.size, LANES):
             store(parameters, 0, place, 1.0)
         for slot in range(len(counts)):
             parameters[slot, 0] = pooled_count(shape, counts, slot)
-        likelihood = -np.inf
+        likelihood, price = -np.inf, cost + (form == SHIFT) * SHIFT_COST
         for step in range(_MAX_STEPS):
             tabulate(form, shape, parameters, table)
             previous, likelihood = likelihood, weighted_logs(counts, table)
             apart = likelihood if form == SHIFT and step == 0 else apart
-            if step > (form == BLEND) and likelihood < previous + _TOLERANCE:
+            rise = likelihood - previous
+            is_hopeless = form == SHIFT and likelihood + _OUTLOOK * rise - price - apart < needed
+            if step > (form == BLEND) and (rise < _TOLERANCE or is_hopeless):
                 break
             for _ in range(1 if form == SHIFT else 4):
                 refit(form, shape, counts, parameters, table, sums)
-        best = max(best, likelihood - sparing_price(form, shape, counts, 1.0))
+        best = max(best, likelihood - price)
     return best - apart
 
 
@@ -122,8 +127,7 @@ def raise_by_sparing(
         family[-1] = row[0]
         for j in range(n_extras):
             needed[j] = max(values[i, 1 + j] - bases[i], 0.0) + arc_cost
-            needed[j] = min(needed[j], 2 * arc_cost)
         extras = row[1 + n_parents : 1 + n_parents + n_extras]
-        gains = sparing_gains(columns, family, extras, needed, last_form)
+        gains = sparing_gains(columns, family, extras, needed, 2 * arc_cost, last_form)
         for j in range(n_extras):
             values[i, 1 + j] = max(values[i, 1 + j], bases[i] + gains[j] - arc_cost)

@@ -41,6 +41,11 @@ class Model:
         """The observed children of each hidden node."""
         return children_of(self.families)
 
+    @cached_property
+    def outline(self) -> set[tuple[int, tuple[int, ...]]]:
+        """Each family's node and parents."""
+        return {family[:2] for family in self.families.values()}
+
     def fit_of(self, node: int) -> DistrictFit:
         return next(fit for district, fit in self.fits.items() if self.families[node] in district)
 
@@ -76,11 +81,13 @@ class Models:
         turns: Sequence[Pair] = (),
         banned: Sequence[Pair] = (),
         n_kicks: int = 0,
+        goal: float = -math.inf,
     ) -> Model | None:
         """The model with these families, unless that is not allowed or scores under `needed`.
 
         A family without a hidden node is left to the order search. That may not use the `banned`
-        arcs, and starts by bringing the first of each of `turns` before the second.
+        arcs, and starts by bringing the first of each of `turns` before the second. A model far
+        short of `goal` is fitted only roughly.
         """
         families = _pruned({**model.families, **{family.node: family for family in changes}})
         ordering = self._reordered(model, families, turns, banned, n_kicks)
@@ -102,12 +109,8 @@ class Models:
                 if f.node in model.children and (len(district) > 3 or f.parents)
             ]
             guides = {node: model.fit_of(node) for node in known}
-            fit = self.scorer.district(
-                district,
-                needed - score if district is new[-1] else -math.inf,
-                ordering.ranks,
-                guides,
-            )
+            rest = score if district is new[-1] else math.inf
+            fit = self.scorer.district(district, needed - rest, ordering.ranks, guides, goal - rest)
             if fit is None:
                 return None
             fits[district], score = fit, score + fit.gain
@@ -156,7 +159,7 @@ class Models:
         arcs = [(cause, child) for child in children for cause in causes[child]] if causes else []
         if causes is None or not all(search.allowed[arc] for arc in arcs):
             return None
-        changed = {f[:2] for f in families.values()} ^ {f[:2] for f in model.families.values()}
+        changed = {f[:2] for f in families.values()} ^ model.outline
         focus = {v for node, parents in changed for v in (node, *parents) if v >= 0}.union(
             *turns, *banned
         )

@@ -18,9 +18,11 @@ Move = tuple[list[Family], list[Pair]]  # the families that change, and the arcs
 
 
 class Climb:
-    """`model` is the best so far. `around` is the graph from before the hidden `node` came."""
+    """`model` is the best so far. `around` is the graph from before the hidden `node` came,
+    and `goal` the score that it must pass to be of use."""
 
-    def __init__(self, models: Models, around: Neighbourhood, model: Model, node: int) -> None:
+    def __init__(self, models: Models, around: Neighbourhood, model: Model, node: int, goal: float) -> None:
+        self._goal = goal
         self._models, self._around, self.model, self._node = models, around, model, node
 
     def run(self, goal: float = -math.inf) -> Model:
@@ -90,7 +92,7 @@ class Climb:
         """Make the best of the moves, if it gains."""
         start = best = self.model
         for changes, turns in moves:
-            best = self._models.changed(start, changes, best.score + TIE, turns) or best
+            best = self._models.changed(start, changes, best.score + TIE, turns, goal=self._goal) or best
         self.model = best
         return best is not start
 
@@ -115,7 +117,7 @@ class Climb:
                 halved = [
                     f._replace(states=f.states // 2) if f.node == self._node else f for f in changes
                 ]
-                if other := self._models.changed(start, halved):
+                if other := self._models.changed(start, halved, goal=self._goal):
                     self.model = other
                     best = max(best, self.states(best.score), key=lambda model: model.score)
         self.model = best

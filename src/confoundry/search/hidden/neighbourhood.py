@@ -1,6 +1,8 @@
 """A model's graph, in the form in which candidates and moves are drawn from it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
@@ -16,14 +18,23 @@ Parents = tuple[int, ...]
 _MOST_HINTS = 2
 
 
+@dataclass(frozen=True)
+class Memory:
+    """What the neighbourhoods of one search share: each family's hints, and single dependences."""
+
+    hints: dict[tuple[int, int], int] = field(default_factory=dict)
+    told: dict[tuple[int, Parents, int], float] = field(default_factory=dict)
+
+
 class Neighbourhood:
     """Each list holds a set of variables for each variable.
 
     `spouses` share a hidden parent with it, and `joined` that or an arc. `near` adds those that
-    still tell of it given its parents. `hints` remembers these for each family.
+    still tell of it given its parents.
     """
 
-    def __init__(self, models: Models, model: Model, hints: dict[tuple[int, int], int]) -> None:
+    def __init__(self, models: Models, model: Model, memory: Memory) -> None:
+        self._memory = memory
         self.model, self.search, arcs = model, models.search, models.arcs(model)
         self.parents, self.children = rows_as_sets(arcs.T), rows_as_sets(arcs)
         self.spouses, self.scores = [0] * len(arcs), model.ordering.scores.tolist()
@@ -37,26 +48,9 @@ class Neighbourhood:
                 )
         self.descendants = transpose(ancestor_sets(self.causes))
         self.joined = [a | b for a, b in zip(_both_ways(self.causes), self.spouses, strict=True)]
-        hinted = _both_ways(self._hints(hints))
+        hinted = _both_ways(self._hints(memory.hints))
         self.near = [a | b for a, b in zip(self.joined, hinted, strict=True)]
-        self._entries: dict[int, list[tuple[int, Parents, float]]] = {}
-
-    def best_parents(self, child: int, among: int) -> tuple[Parents, float]:
-        """The best parent set scored so far that takes only from `among`, and its score."""
-        if child not in self._entries:
-            sets = self.search.sets
-            masks = sets.masks[child, : sets.size[child]].tolist()
-            listed = (self.search.parents(child, mask) for mask in masks)
-            scores = sets.scores[child, : len(masks)].tolist()
-            self._entries[child] = [
-                (as_set(parents), parents, score)
-                for parents, score in zip(listed, scores, strict=True)
-            ]
-        barred = ~among
-        for entry in self._entries[child]:
-            if not entry[0] & barred:
-                break
-        return entry[1:]
+        self.best_parents = cache(self.search.best_parents)
 
     def near_pairs(self) -> list[Pair]:
         return [(a, b) for a, near in enumerate(self.near) for b in members(near >> a << a)]
@@ -64,6 +58,13 @@ class Neighbourhood:
     def dependence(self, families: Iterable[tuple[int, Sequence[int], Sequence[int]]]) -> Floats:
         """For each child, parents and others: what each of the others tells of the child."""
         return self.search.answer(requests_of(families), self.search.scorer.dependence)[:, 1:]
+
+    def told(self, pairs: list[tuple[int, Parents, int]]) -> list[float]:
+        """The same for one other variable each. The answers are remembered."""
+        new = [key for key in dict.fromkeys(pairs) if key not in self._memory.told]
+        gains = self.dependence((child, given, (other,)) for child, given, other in new)
+        self._memory.told.update(zip(new, gains[:, :1].ravel().tolist(), strict=True))
+        return [self._memory.told[key] for key in pairs]
 
     def _hints(self, known: dict[tuple[int, int], int]) -> list[int]:
         everyone, families = (1 << len(self.parents)) - 1, list(enumerate(self.parents))

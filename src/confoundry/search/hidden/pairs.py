@@ -63,8 +63,8 @@ def cases_against_arcs(around: Neighbourhood, candidates: list[Candidate]) -> Fl
         for side in (0, 1):
             cause, effect, given = one.pair[side], one.pair[1 - side], one.parents[1 - side]
             wider = {*given, *one.parents[side], *members(around.spouses[cause])} - {effect}
-            families += [(effect, given, (cause,)), (effect, sorted(wider), (cause,))]
-    gains = around.dependence(families)[:, :1].reshape(-1, 2, 2)
+            families += [(effect, given, cause), (effect, tuple(sorted(wider)), cause)]
+    gains = np.array(around.told(families)).reshape(-1, 2, 2)
     return np.nan_to_num(gains[..., 1], neginf=0) - np.nan_to_num(gains[..., 0], neginf=0)
 
 
@@ -136,15 +136,13 @@ def _beside_path(around: Neighbourhood, a: int, b: int) -> list[Candidate]:
 
 def _add_dependence(around: Neighbourhood, candidates: list[Candidate]) -> None:
     families = [
-        (one.pair[0], sorted({*one.parents[0], *one.parents[1]}), one.pair[1:])
+        (one.pair[0], tuple(sorted({*one.parents[0], *one.parents[1]})), one.pair[1])
         for one in candidates
     ]
-    gains = around.dependence(families)[:, :1]
+    gains = around.told(families)
     if around.search.scorer.sample.quantities:  # a curve may show one way round only
-        gains = np.maximum(
-            gains, around.dependence((b, given, (a,)) for a, given, (b,) in families)[:, :1]
-        )
-    for one, gain in zip(candidates, gains.ravel().tolist(), strict=True):
+        gains = [*map(max, gains, around.told([(b, given, a) for a, given, b in families]))]
+    for one, gain in zip(candidates, gains, strict=True):
         one.gain += gain
 
 

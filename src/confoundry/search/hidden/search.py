@@ -18,7 +18,7 @@ from confoundry.search.hidden.equivalents import Equivalents
 from confoundry.search.hidden.evidence import best_without, gain_beyond_form
 from confoundry.search.hidden.models import CLOSE, TIE, Model, Models
 from confoundry.search.hidden.moves import Climb
-from confoundry.search.hidden.neighbourhood import Neighbourhood, Parents
+from confoundry.search.hidden.neighbourhood import Memory, Neighbourhood, Parents
 from confoundry.search.hidden.pairs import candidate_pairs
 
 # A triangle is climbed from only if it starts at most this many nats behind.
@@ -39,8 +39,8 @@ class HiddenSearch:
         self._min_evidence, self._many_children = min_evidence, many_children
         self._nodes, self._tried = count(-1, -1), set[object]()
         self._items = 0
-        self._hints: dict[tuple[int, int], int] = {}
-        self._around = Neighbourhood(models, model, self._hints)
+        self._memory = Memory()
+        self._around = Neighbourhood(models, model, self._memory)
 
     def run(self) -> Model:
         # A hidden variable leaves triangles, whose arcs may point any way.
@@ -74,7 +74,7 @@ class HiddenSearch:
     @property
     def around(self) -> Neighbourhood:
         if self._around.model is not self.model:
-            self._around = Neighbourhood(self.models, self.model, self._hints)
+            self._around = Neighbourhood(self.models, self.model, self._memory)
         return self._around
 
     def try_traits(self) -> None:
@@ -136,7 +136,7 @@ class HiddenSearch:
                 continue  # the next pass finds its parents anew
             node, children = next(self._nodes), dict(zip(one.pair, one.parents, strict=True))
             if start := self.models.changed(
-                self.model, self._with_hidden(node, (), children), n_kicks=2
+                self.model, self._with_hidden(node, (), children), n_kicks=2, goal=self.model.score
             ):
                 climb = self._climb(start, node)
                 climb.forms()
@@ -170,18 +170,15 @@ class HiddenSearch:
     def _try_clique(self, clique: Parents, near: list[int]) -> None:
         node, goal, starts = next(self._nodes), self.model.score, []
         is_triangle = len(clique) == 3
+        least = goal - _REACH if is_triangle else -math.inf
         inside = [
             other for other, children in self.model.children.items() if {*children} <= {*clique}
         ]
         for parents, children in common_causes(self.around, near, clique):
             changes = self._with_hidden(node, parents, children, inside)
-            for states in (2, 3, 4) if is_triangle else (2,):
-                changes[0] = changes[0]._replace(states=states)
-                if start := self.models.changed(
-                    self.model, changes, goal - _REACH if is_triangle else -math.inf
-                ):
-                    starts.append(self._climb(start, node).states())
-                    break
+            if start := self.models.changed(self.model, changes, goal=goal):
+                starts.append(self._climb(start, node).states(least))
+        starts = [start for start in starts if start.score > least]
         # A hidden variable that explains little loses little, but leads nowhere.
         starts.sort(key=lambda start: -start.score - start.fit_of(node).gain / 10)
         climbed = [
@@ -226,7 +223,7 @@ class HiddenSearch:
         return [Family(node, parents, FULL, 2), *freed.values()]
 
     def _climb(self, model: Model, node: int) -> Climb:
-        return Climb(self.models, self.around, model, node)
+        return Climb(self.models, self.around, model, node, self.model.score)
 
     def _is_new(self, kind: str, variables: Parents) -> bool:
         """Whether they have not been tried with the edges that they now have. Now they have."""

@@ -73,11 +73,20 @@ def add_candidates(sets: ParentSets, parents: Ints, children: Ints) -> None:
 @inner
 def best_entry(sets: ParentSets, child: int, allowed: int) -> int:
     """The first entry within `allowed`, or the last one if a required parent is not allowed."""
-    masks = sets.masks[child]
-    for entry in range(sets.size[child]):
+    return _first_within(sets.masks[child, : sets.size[child]], allowed)
+
+
+@inner
+def _first_within(masks: Bits, allowed: int) -> int:
+    for entry in range(len(masks)):
         if masks[entry] & ~allowed == 0:
             return entry
-    return sets.size[child] - 1
+    return len(masks) - 1
+
+
+@kernel
+def first_within(masks: Bits, allowed: int) -> int:
+    return _first_within(masks, allowed)
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -55,7 +56,7 @@ class OrderSearch:
         self.sets = sets = parent_sets.empty_sets(n)
         self._seed = seed % 2**32 << 24
         self._scanned = np.full(n, -1)
-        self._parents: dict[tuple[int, int], tuple[int, ...]] = {}
+        self._decoded = cache(partial(_decode, sets.candidates))
         self._spared: set[tuple[int, int]] = set()
         # Among numbers no table limits how many arcs can stand in for a wrong order, so there
         # are many more local optima.
@@ -144,10 +145,15 @@ class OrderSearch:
         return Ordering(ranks, masks, scores, float(scores.sum())), incomplete
 
     def parents(self, child: int, mask: int) -> tuple[int, ...]:
-        if (key := (child, int(mask))) not in self._parents:
-            candidates = self.sets.candidates[child].tolist()
-            self._parents[key] = tuple(sorted(candidates[bit] for bit in members(key[1])))
-        return self._parents[key]
+        return self._decoded(child, int(mask))
+
+    def best_parents(self, child: int, among: int) -> tuple[tuple[int, ...], float]:
+        """The best parent set scored so far that takes only from the set `among`, and its score."""
+        sets, allowed = self.sets, 0
+        for bit, v in enumerate(sets.candidates[child, : sets.n_candidates[child]].tolist()):
+            allowed |= (among >> v & 1) << bit
+        entry = parent_sets.first_within(sets.masks[child, : sets.size[child]], allowed)
+        return self.parents(child, sets.masks[child, entry]), float(sets.scores[child, entry])
 
     def arcs(self, ordering: Ordering) -> Flags:
         """`arcs[a, b]` is a -> b."""
@@ -253,6 +259,10 @@ class OrderSearch:
             return self.variables.astype(float)
         before = {v: column.nonzero()[0].tolist() for v, column in enumerate(self.free.precedes.T)}
         return np.argsort(list(TopologicalSorter(before).static_order())).astype(float)
+
+
+def _decode(candidates: Ints, child: int, mask: int) -> tuple[int, ...]:
+    return tuple(sorted(candidates[child, list(members(mask))].tolist()))
 
 
 def whole_ranks(ranks: Floats) -> Floats:
