@@ -31,7 +31,7 @@ MAX_CYCLES = 30
 _OUTLOOK = 6.0
 _SHARE_OF_GAP = 0.1
 # The layers of `Mixture.values`.
-PARAMETERS, TABLES, COUNTS, _BY_LANE, _COUNTS_BY_LANE, _SUMS, _FIRST, _SECOND = range(8)
+PARAMETERS, _SUMS, _FIRST, _SECOND, TABLES, COUNTS, _BY_LANE, _COUNTS_BY_LANE = range(8)
 NO_GUESS = np.zeros((0, LANES))
 
 
@@ -62,7 +62,7 @@ def empty_mixture(district: District, patterns: Patterns) -> Mixture:
         states,
         np.array([family.form for family in district]),
         causes,
-        aligned((_SECOND + 1, n_rows, width)),
+        aligned((_BY_LANE + 2 * (len(hidden) > 1), n_rows, width), cleared=False),
         aligned((2, len(patterns.parts), width), cleared=False),
         np.ones(len(patterns.weights)),
     )
@@ -98,6 +98,7 @@ def lean(patterns: Patterns, mixture: Mixture, number: int) -> None:
     parameters, n_hidden = mixture.values[PARAMETERS], len(mixture.states)
     for place in range(0, parameters.size, LANES):
         store(parameters, 0, place, 1.0)
+        store(by_lane(mixture, TABLES), 0, place, 0.0)
     for f in range(len(mixture.forms)):
         shape, form = shape_of(patterns, mixture, f), mixture.forms[f]
         leads = f >= n_hidden and (

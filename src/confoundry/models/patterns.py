@@ -73,7 +73,8 @@ def _patterns(codes: Codes, n_states: Ints, variables: Ints, roles: Ints, middle
             distinct[v, i] = codes[variables[v], rows[i]]
     room = n * n_tables + 1
     slots, first_states = np.empty((n, n_tables), np.int64), np.zeros(n_tables + 1, np.int64)
-    firsts, bounds = np.zeros(n_tables + 1, np.int64), np.zeros(room, np.int64)
+    firsts, bounds = np.zeros(n_tables + 1, np.int64), np.empty(room, np.int64)
+    bounds[0] = 0
     states, examples = np.empty(room, np.int64), np.empty(room, np.int64)
     for f in range(n_tables):
         others, seen, _ = group_rows(distinct, counts, _with_role(roles, f, f + 1, _PARENT, listed))

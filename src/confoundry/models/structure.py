@@ -1,5 +1,6 @@
 """The part of a model that hidden variables enter."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -19,14 +20,15 @@ class Family(NamedTuple):
     states: int = 0
 
     def plus(self, *nodes: int) -> "Family":
-        return self._replace(parents=tuple(sorted({*self.parents, *nodes})))
+        return Family(self.node, tuple(sorted({*self.parents, *nodes})), self.form, self.states)
 
     def less(self, *nodes: int) -> "Family":
-        return self._replace(parents=tuple(v for v in self.parents if v not in nodes))
+        parents = tuple([v for v in self.parents if v not in nodes])
+        return Family(self.node, parents, self.form, self.states)
 
     @property
     def observed_parents(self) -> tuple[int, ...]:
-        return tuple(v for v in self.parents if v >= 0)
+        return self.parents[bisect_left(self.parents, 0) :]
 
 
 # Hidden variables that are joined by arcs or shared children, and all their children. The

@@ -41,6 +41,7 @@ class Scorer:
         self._settings = name, penalty, sparing, rarity
         self.arc_cost = penalty * rarity * math.log(sample.n_variables)
         self._labels = LabelScorer(sample.columns, name, penalty * rarity)
+        self._families: dict[tuple[int, tuple[int, ...]], float] = {}
         self._bounds: dict[District, float] = {}
         # Forms and numbers of states are tried one after another on the same patterns.
         self._patterns = lru_cache(4)(partial(patterns_of, sample.columns))
@@ -74,10 +75,14 @@ class Scorer:
         return self._answer(requests, LabelScorer.dependence)
 
     def family(self, child: int, parents: tuple[int, ...]) -> float:
-        scorer = self._without_set_rows({child})
-        if self.is_sparing and self.sample.quantities.keys().isdisjoint((child, *parents)):
-            return scorer._labels.family(child, parents)
-        return float(scorer.score(requests_of([(child, parents, ())]))[0, 0])
+        if (child, parents) not in self._families:
+            scorer = self._without_set_rows({child})
+            if self.is_sparing and self.sample.quantities.keys().isdisjoint((child, *parents)):
+                score = scorer._labels.family(child, parents)
+            else:
+                score = float(scorer.score(requests_of([(child, parents, ())]))[0, 0])
+            self._families[child, parents] = score
+        return self._families[child, parents]
 
     def district(
         self, district: District, needed: float, ranks: Floats, guides: Mapping[int, DistrictFit], goal: float = -math.inf

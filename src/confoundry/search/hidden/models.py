@@ -94,8 +94,10 @@ class Models:
         if ordering is None or self.search.budget.spent():
             return None
         children = [node for node in families if node >= 0]
-        score = ordering.total - ordering.scores[children].sum()
-        score += sum(self.scorer.family(c, families[c].observed_parents) for c in children)
+        score = ordering.total
+        for child in children:
+            score += self.scorer.family(child, families[child].observed_parents)
+            score -= ordering.scores.item(child)
         districts = districts_of(families) if changes else list(model.fits)
         score -= self.scorer.arc_cost * sum(map(self._n_links, districts))
         fits = {district: model.fits[district] for district in districts if district in model.fits}
@@ -154,12 +156,14 @@ class Models:
         banned: Sequence[Pair],
         n_kicks: int,
     ) -> Ordering | None:
+        changed = {f[:2] for f in families.values()} ^ model.outline
+        if not (changed or turns or banned or n_kicks):
+            return model.ordering
         search, children = self.search, [node for node in families if node >= 0]
         causes = _causes(families)
         arcs = [(cause, child) for child in children for cause in causes[child]] if causes else []
         if causes is None or not all(search.allowed[arc] for arc in arcs):
             return None
-        changed = {f[:2] for f in families.values()} ^ model.outline
         focus = {v for node, parents in changed for v in (node, *parents) if v >= 0}.union(
             *turns, *banned
         )

@@ -73,20 +73,22 @@ def add_candidates(sets: ParentSets, parents: Ints, children: Ints) -> None:
 @inner
 def best_entry(sets: ParentSets, child: int, allowed: int) -> int:
     """The first entry within `allowed`, or the last one if a required parent is not allowed."""
-    return _first_within(sets.masks[child, : sets.size[child]], allowed)
-
-
-@inner
-def _first_within(masks: Bits, allowed: int) -> int:
-    for entry in range(len(masks)):
+    masks = sets.masks[child]
+    for entry in range(sets.size[child]):
         if masks[entry] & ~allowed == 0:
             return entry
-    return len(masks) - 1
+    return sets.size[child] - 1
 
 
 @kernel
-def first_within(masks: Bits, allowed: int) -> int:
-    return _first_within(masks, allowed)
+def best_among(sets: ParentSets, child: int, among: bytes) -> tuple[int, float]:
+    """The mask and score of the best entry within a set of variables, given as its bytes."""
+    allowed = 0
+    for bit in range(sets.n_candidates[child]):
+        v = sets.candidates[child, bit]
+        allowed |= (np.int64(among[v >> 3]) >> (v & 7) & 1) << bit
+    entry = best_entry(sets, child, allowed)
+    return sets.masks[child, entry], sets.scores[child, entry]
 
 
 @kernel

@@ -149,11 +149,9 @@ class OrderSearch:
 
     def best_parents(self, child: int, among: int) -> tuple[tuple[int, ...], float]:
         """The best parent set scored so far that takes only from the set `among`, and its score."""
-        sets, allowed = self.sets, 0
-        for bit, v in enumerate(sets.candidates[child, : sets.n_candidates[child]].tolist()):
-            allowed |= (among >> v & 1) << bit
-        entry = parent_sets.first_within(sets.masks[child, : sets.size[child]], allowed)
-        return self.parents(child, sets.masks[child, entry]), float(sets.scores[child, entry])
+        listed = among.to_bytes(len(self.variables) // 8 + 1, "little", signed=True)
+        mask, score = parent_sets.best_among(self.sets, child, listed)
+        return self._decoded(child, mask), score
 
     def arcs(self, ordering: Ordering) -> Flags:
         """`arcs[a, b]` is a -> b."""
