@@ -104,13 +104,7 @@ class Models:
         score += sum(fit.gain for fit in fits.values())
         new = [district for district in districts if district not in fits]
         for district in new:
-            # A lone pair has one maximum, which EM finds from any start.
-            known = [
-                f.node
-                for f in district
-                if f.node in model.children and (len(district) > 3 or f.parents)
-            ]
-            guides = {node: model.fit_of(node) for node in known}
+            guides = {f.node: model.fit_of(f.node) for f in district if f.node in model.children}
             rest = score if district is new[-1] else math.inf
             fit = self.scorer.district(district, needed - rest, ordering.ranks, guides, goal - rest)
             if fit is None:
@@ -121,7 +115,7 @@ class Models:
     def refitted(self, model: Model, node: int) -> Model:
         """The model with a fit of the node's district that owes nothing to earlier fits."""
         old = model.fit_of(node)
-        if len(old.district) == 3 and model.is_pair(node):
+        if len(old.district) == 3 and model.is_pair(node):  # EM seldom strays on a lone pair
             return model
         fit = self.scorer.district(old.district, -math.inf, model.ordering.ranks, {}) or old
         return replace(

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator
 
 from confoundry.graphs.bitsets import as_set, members, union
-from confoundry.graphs.causal import Pair
 from confoundry.kernels.vectors import LANES
 from confoundry.models.families.tables import FORMS, SHIFT
 from confoundry.models.structure import Family
@@ -14,7 +13,7 @@ from confoundry.search.hidden.neighbourhood import Neighbourhood
 MAX_STATES = LANES
 _MAX_SWEEPS = 4
 
-Move = tuple[list[Family], list[Pair]]  # the families that change, and the arcs that turn
+Move = list[Family]  # the families that change
 
 
 class Climb:
@@ -36,11 +35,7 @@ class Climb:
             if not self.model.is_pair(self._node):
                 self._try_roles(is_ahead)
             for child in self._children:
-                for v in members(
-                    self._around.near[child] | as_set(self._family(child).observed_parents)
-                ):
-                    if v not in self._children or (is_ahead and not self.model.is_pair(self._node)):
-                        self._try(self._arcs(v, child))
+                self._try_arcs(child, is_ahead)
             self.forms()
             self.states()
             gain = self.model.score - start.score
@@ -54,7 +49,7 @@ class Climb:
         for step in (1, -1) if self._has_states else ():
             while 2 <= self._own.states + step <= MAX_STATES:
                 before = self.model.score
-                if not self._try([([self._own._replace(states=self._own.states + step)], [])]):
+                if not self._try([[self._own._replace(states=self._own.states + step)]]):
                     break
                 if 2 * self.model.score - before < goal:
                     break
@@ -70,7 +65,7 @@ class Climb:
         for group in groups if self._has_states else ():
             families = [self._family(child) for child in group]
             changes = ([family._replace(form=form) for family in families] for form in FORMS)
-            self._try((changed, []) for changed in changes if changed != families)
+            self._try(changed for changed in changes if changed != families)
         return self.model
 
     @property
@@ -91,8 +86,8 @@ class Climb:
     def _try(self, moves: Iterable[Move]) -> bool:
         """Make the best of the moves, if it gains."""
         start = best = self.model
-        for changes, turns in moves:
-            best = self._models.changed(start, changes, best.score + TIE, turns, goal=self._goal) or best
+        for changes in moves:
+            best = self._models.changed(start, changes, best.score + TIE, goal=self._goal) or best
         self.model = best
         return best is not start
 
@@ -100,7 +95,7 @@ class Climb:
         inside = as_set(self._children)
         region = union(self._around.near, inside) | inside | as_set(self._own.observed_parents)
         for v in members(region):
-            if self._try((changes, []) for changes in self._roles(v)):
+            if self._try(self._roles(v)):
                 self.states()
         if not self._has_states:
             self._try(self._links())
@@ -122,16 +117,20 @@ class Climb:
                     best = max(best, self.states(best.score), key=lambda model: model.score)
         self.model = best
 
-    def _arcs(self, v: int, child: int) -> Iterator[Move]:
-        """Add, drop or turn the arc from v to a child."""
-        family, other = self._family(child), self._family(v)
-        if v not in family.parents:
-            yield [family.plus(v), other.less(child)], []
-        elif not self._models.search.required[v, child]:
-            yield [family.less(v)], []
-            yield [family.less(v), other.plus(child)], [(child, v)]
+    def _try_arcs(self, child: int, between_children: bool) -> None:
+        """Add or drop an arc into a child. Turning one is left to the choice of a pair."""
+        around, is_pair = self._around, self.model.is_pair(self._node)
+        near = around.near[child] & ~(around.children[child] if is_pair else 0)
+        for v in members(near | as_set(self._family(child).observed_parents)):
+            family, other = self._family(child), self._family(v)
+            if v in self._children and (is_pair or not between_children):
+                continue
+            if v not in family.parents:
+                self._try([[family.plus(v), other.less(child)]])
+            elif not self._models.search.required[v, child]:
+                self._try([[family.less(v)]])
 
-    def _roles(self, v: int) -> Iterator[list[Family]]:
+    def _roles(self, v: int) -> Iterator[Move]:
         """Make v a child of the hidden variable, a parent of it, or only a parent of children."""
         node, own, family = self._node, self._own, self._family(v)
         siblings = [self._family(child) for child in self._children if child != v]
@@ -158,7 +157,7 @@ class Climb:
         """Add or drop an arc from another factor, in place of those between their children."""
         for other, theirs in self.model.children.items():
             if other in self._own.parents:
-                yield [self._own.less(other)], []
+                yield [self._own.less(other)]
             elif other != self._node and union(self._around.near, as_set(theirs)) & as_set(
                 self._children
             ):
@@ -167,4 +166,4 @@ class Climb:
                     self._family(v).less(*self._children) for v in theirs if v not in self._children
                 ]
                 for changes in ([], freed):
-                    yield [*changes, self._own.plus(other)], []
+                    yield [*changes, self._own.plus(other)]

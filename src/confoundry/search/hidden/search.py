@@ -136,7 +136,7 @@ class HiddenSearch:
                 continue  # the next pass finds its parents anew
             node, children = next(self._nodes), dict(zip(one.pair, one.parents, strict=True))
             if start := self.models.changed(
-                self.model, self._with_hidden(node, (), children), n_kicks=2, goal=self.model.score
+                self.model, self._with_hidden(node, (), children), goal=self.model.score
             ):
                 climb = self._climb(start, node)
                 climb.forms()
