@@ -31,7 +31,7 @@ def fit_additive(
         sample.terms(v, np.arange(sample.n_levels[v]), last)[first:] for v, first, last in spans
     ]
     parents = tuple(v for v, _, _ in spans)
-    by_row = (terms[:, levels[v]] for v, terms in zip(parents, by_level, strict=True))
+    by_row = (terms.take(levels[v], 1) for v, terms in zip(parents, by_level, strict=True))
     design = np.concatenate([np.ones((1, sample.n_rows)), *by_row])
     ends = np.cumsum([1, *map(len, by_level)])[:-1]
     if child not in sample.quantities:
@@ -42,7 +42,7 @@ def fit_additive(
         effects = tuple((part @ terms).T for part, terms in zip(parts, by_level, strict=True))
         return Conditional(LOGIT, parents, constant, effects)
     quantity = sample.quantities[child]
-    own = quantity.terms(slice(None), line + 1)[line]
+    own = quantity.terms(np.arange(len(quantity.values)), line + 1)[line]
     target = own[levels[child]]
     moments = design @ design.T + 1e-9 * sample.n_rows * np.eye(len(design))
     slopes = np.linalg.solve(moments, design @ target)

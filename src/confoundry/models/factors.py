@@ -12,7 +12,6 @@ from confoundry.models.families.gaussian import (
     NEGLIGIBLE,
     Regression,
     add_term,
-    empty_regression,
     solve,
 )
 from confoundry.models.gram import Gram
@@ -56,12 +55,17 @@ def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int) -> Fac
     moments = np.zeros((len(place),) * 2)
     moments[n_hidden:, n_hidden:] = gram.matrix[np.ix_(terms, terms)]
     rows, variances = np.zeros(uses.shape), np.ones(len(equations))
-    _maximise(moments, uses, targets, rows, variances, empty_regression(len(place)))
+    fits = Regression(
+        np.zeros(uses.shape, np.int64),
+        np.zeros((len(uses), *[uses.sum(axis=1).max()] * 2)),
+        np.zeros(uses.shape),
+    )
+    _maximise(moments, uses, targets, rows, variances, fits, len(place))
     variances[:n_hidden] = 1.0
     apart = -gram.n_rows / 2 * (np.log(variances).sum() + len(equations) - n_hidden)
     _start(moments, uses, rows, variances, n_hidden)
     weights = np.zeros((n_hidden, len(terms)))
-    likelihood = _climb(moments, uses, targets, rows, variances, weights, gram.n_rows)
+    likelihood = _climb(moments, uses, targets, rows, variances, weights, fits, gram.n_rows)
     spreads = np.sqrt(moments.diagonal()[:n_hidden])
     slopes = -rows[:, :n_hidden] * spreads * uses[:, :n_hidden]
     doubt = moments[:n_hidden, :n_hidden] - weights @ moments[n_hidden:, :n_hidden]
@@ -93,17 +97,18 @@ def _climb(
     rows: Floats,
     variances: Floats,
     weights: Floats,
+    fits: Regression,
     n_rows: int,
 ) -> float:
     """`rows[e] @ terms` is the residual of equation e. Returns the log-likelihood."""
     n_hidden, likelihood = len(weights), -np.inf
-    fit, system = empty_regression(len(moments)), np.zeros((n_hidden, len(moments) + n_hidden))
+    system = np.zeros((n_hidden, len(moments) + n_hidden))
     for _ in range(_MAX_STEPS):
         previous = likelihood
         likelihood = -n_rows / 2 * _expect(moments, rows, variances, weights, system)
         if likelihood < previous + _TOLERANCE:
             break
-        _maximise(moments, uses, targets, rows, variances, fit)
+        _maximise(moments, uses, targets, rows, variances, fits, n_hidden)
     return likelihood
 
 
@@ -152,15 +157,25 @@ def _expect(
 
 @kernel
 def _maximise(
-    moments: Floats, uses: Flags, targets: Ints, rows: Floats, variances: Floats, fit: Regression
+    moments: Floats,
+    uses: Flags,
+    targets: Ints,
+    rows: Floats,
+    variances: Floats,
+    fits: Regression,
+    n_changed: int,
 ) -> None:
+    """`fits` stacks a regression for each equation. Only the first terms' moments have changed, so
+    those terms enter last, and the work on the others is kept."""
     slopes = np.zeros(len(moments))
     for e in range(len(rows)):
+        fit = Regression(fits.terms[e], fits.factor[e], fits.along[e])
         size, left = 0, moments[targets[e], targets[e]]
-        for term in range(len(moments)):
+        for term in range(len(moments) - 1, -1, -1):
             if uses[e, term]:
-                left -= add_term(moments, fit, size, term, targets[e])
-                size += 1
+                if min(term, targets[e]) < n_changed:
+                    add_term(moments, fit, size, term, targets[e])
+                size, left = size + 1, left - fit.along[size] ** 2
         solve(fit, size, slopes)
         rows[e, targets[e]], variances[e] = 1.0, max(left, NEGLIGIBLE)
         for i in range(size):

@@ -1,5 +1,6 @@
 """The correlations between the terms of all variables, from which any regression follows."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,17 @@ from confoundry.models.terms import MAX_TERMS
 
 # Wide tables get plainer curves, so that the matrix stays under a gigabyte or so.
 _MOST_TERMS_IN_ALL = 10_000
+MOST_DISCOUNT = 0.7
 _CELLS_AT_ONCE = 1_000_000
 
 
 class Gram(NamedTuple):
     """The terms of v are `starts[v]` to `starts[v + 1]`. Its first `n_lines[v]` are lines, and a
-    label has none. `skews` are those of `Quantity`. `means` and `spreads` standardise the terms."""
+    label has none. `skews` are those of `Quantity`. `means` and `spreads` standardise the terms.
+
+    Each of a label's k terms rests on a k-th of the rows. So its price, which is half their
+    logarithm, is lower by the share `discounts[term]`.
+    """
 
     matrix: Floats
     starts: Ints
@@ -23,6 +29,7 @@ class Gram(NamedTuple):
     skews: Floats
     means: Floats
     spreads: Floats
+    discounts: Floats
     n_rows: int
 
 
@@ -52,4 +59,6 @@ def gram_of(sample: Sample) -> Gram:
         [min(quantities[v].n_lines, sizes[v]) if v in quantities else 0 for v in variables]
     )
     skews = np.array([quantities[v].skew if v in quantities else 0.0 for v in variables])
-    return Gram(matrix, starts, n_lines, skews, means, spreads, sample.n_rows)
+    shares = np.log(np.maximum(sizes, 1)) / math.log(max(sample.n_rows, 2))
+    discounts = np.repeat(np.where(n_lines, 0, np.minimum(shares, MOST_DISCOUNT)), sizes)
+    return Gram(matrix, starts, n_lines, skews, means, spreads, discounts, sample.n_rows)

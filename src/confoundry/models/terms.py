@@ -42,11 +42,13 @@ class Quantity:
     def n_lines(self) -> int:
         return 1 + (self.skew > 0)
 
-    def terms(self, levels: Levels | slice, count: int = MAX_TERMS) -> Floats:
+    def terms(self, levels: Levels, count: int = MAX_TERMS) -> Floats:
         """The first `count` terms, one a row, at these places among the values."""
-        values = self.values[levels]
+        values = self.values.take(levels)
         terms = np.empty((min(count, self.n_terms), len(values)))
-        terms[: self.n_lines] = [self.scores[levels], values][-self.n_lines :][: len(terms)]
+        lines = (self.scores.take(levels), values) if self.skew else (values,)
+        for term, line in zip(terms, lines, strict=False):
+            term[:] = line
         if len(terms) > self.n_lines:
             terms[self.n_lines :] = spline_terms(
                 values, self.ends, self.knots[: len(terms) - self.n_lines - 1]

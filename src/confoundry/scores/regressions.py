@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -13,12 +13,13 @@ from confoundry.kernels.rows import dot_rows
 from confoundry.kernels.vectors import BLOCK, add_to, empty_rows, load
 from confoundry.models.families.gaussian import add_term, empty_regression, select_terms
 from confoundry.models.families.logit import Design, Logit, fit_logit, padded_states, residuals
-from confoundry.models.gram import Gram, gram_of
+from confoundry.models.gram import MOST_DISCOUNT, Gram, gram_of
 from confoundry.models.sample import Sample
 from confoundry.scores.dependence import CHANCE_GAIN
 from confoundry.scores.requests import Requests
 
 Terms = tuple[int, ...]
+_IDLE_TERMS = 3  # once so many terms of a curve have not paid, finer ones are not tested
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +44,14 @@ class Regressions:
         self._rows[-1, : sample.n_rows], self._known = 1.0, {-1}
         self._starts: list[int] = self.gram.starts.tolist()
         self._states: dict[int, Rows] = {}
+        self._prices = cache(partial(_logit_prices, self.gram, self.cost))
         self._forms: dict[tuple[int, Terms], Form] = {}
         self._logits: dict[tuple[int, Terms], Form] = {}
 
     def score_numbers(self, requests: Requests, unpriced: bool = False) -> Floats:
         """For numeric children. If `unpriced`, a term costs only what chance would gain."""
         values = np.full(requests.variables.shape, -np.inf)
-        _score_numbers(self.gram, requests, self.cost, unpriced * (self.cost - CHANCE_GAIN), values)
+        _score_numbers(self.gram, requests, self.cost, unpriced, values)
         return values
 
     def score_label(
@@ -57,14 +59,17 @@ class Regressions:
     ) -> list[float]:
         """The same for a label. Only the extras that pass a score test are fitted."""
         base, width = self.form(child, parents), self.sample.n_levels[child] - 1
-        refund = unpriced * (self.cost - CHANCE_GAIN) * width
-        values = [base.score + refund * len(base.terms)]
+
+        def refund(terms: Terms) -> float:
+            return self._price(child, terms) - CHANCE_GAIN * width * len(terms) if unpriced else 0.0
+
+        values = [base.score + refund(base.terms)]
         for v, (gain, terms) in zip(extras, self._score_tests(child, base, extras), strict=True):
             if gain > 0:
                 form = self.form(child, tuple(sorted((*parents, v))), base)
-                values.append(form.score + refund * len(form.terms))
+                values.append(form.score + refund(form.terms))
             else:
-                values.append(values[0] + gain + refund * len(terms))
+                values.append(values[0] + gain + refund(terms))
         return values
 
     def form(self, child: int, parents: Terms, near: Form | None = None) -> Form:
@@ -120,7 +125,7 @@ class Regressions:
 
     def _number(self, child: int, parents: Terms) -> Form:
         gram, listed, forms = self.gram, np.array(parents, np.int64), []
-        scores, sizes = np.zeros(1), np.zeros(1, np.int64)
+        scores, sizes = np.zeros(1), np.zeros((2, 1))
         for line in range(gram.n_lines[child]):
             target = int(gram.starts[child]) + line
             spans = select_terms(gram, target, listed, listed[:0], self.cost, scores, sizes)
@@ -151,10 +156,12 @@ class Regressions:
                 start[:, [0, *(1 + terms.index(term) for term in near.terms)]] = near.logit.slopes
             logit = fit_logit(self.design(child, terms), start)
             gain = logit.log_likelihood - apart
-            self._logits[child, terms] = Form(
-                terms, gain - self.cost * start[:, 1:].size, logit=logit
-            )
+            self._logits[child, terms] = Form(terms, gain - self._price(child, terms), logit=logit)
         return self._logits[child, terms]
+
+    def _price(self, child: int, terms: Terms) -> float:
+        prices = self._prices(child)
+        return sum([prices.item(term) for term in terms])
 
     def _score_tests(self, child: int, base: Form, others: Terms) -> list[tuple[float, Terms]]:
         """For each of `others`, about what its best further terms would gain, and those terms."""
@@ -166,18 +173,25 @@ class Regressions:
         left = residuals(base.logit.slopes, design)
         gains, lasts = np.zeros(len(others)), np.zeros(len(others), np.int64)
         listed = design.listed[1:], np.array(others)
-        _test_terms(self.gram, self._rows, *listed, left, self.cost * len(left), gains, lasts)
+        _test_terms(self.gram, self._rows, *listed, left, self._prices(child), gains, lasts)
         return [
             (gain, tuple(term for term in range(starts[v], last) if term not in base.terms))
             for gain, v, last in zip(gains.tolist(), others, lasts.tolist(), strict=True)
         ]
 
 
+def _logit_prices(gram: Gram, cost: float, child: int) -> Floats:
+    """What each term costs in the family of a label, all of whose states it has a slope for."""
+    first, last = gram.starts[child : child + 2]
+    discounts = gram.discounts + gram.discounts[first:last].max(initial=0)
+    return cost * (last - first) * (1 - np.minimum(discounts, MOST_DISCOUNT))
+
+
 @kernel
 def _score_numbers(
-    gram: Gram, requests: Requests, cost: float, refund: float, values: Floats
+    gram: Gram, requests: Requests, cost: float, unpriced: bool, values: Floats
 ) -> None:
-    scores, sizes = np.zeros(values.shape[1]), np.zeros(values.shape[1], np.int64)
+    scores, sizes = np.zeros(values.shape[1]), np.zeros((2, values.shape[1]))
     for i in range(len(values)):
         row, n_parents, n_extras = (
             requests.variables[i],
@@ -189,7 +203,8 @@ def _score_numbers(
         for line in range(gram.n_lines[row[0]]):
             select_terms(gram, gram.starts[row[0]] + line, parents, extras, cost, scores, sizes)
             for j in range(1 + n_extras):
-                score = scores[j] + gram.skews[row[0]] * (line == 0) + refund * sizes[j]
+                score = scores[j] + gram.skews[row[0]] * (line == 0)
+                score += unpriced * (cost * sizes[1, j] - CHANCE_GAIN * sizes[0, j])
                 values[i, j] = max(values[i, j], score)
 
 
@@ -211,7 +226,7 @@ def _test_terms(
     known: Ints,
     others: Ints,
     left: Rows,
-    cost: float,
+    prices: Floats,
     gains: Floats,
     lasts: Ints,
 ) -> None:
@@ -240,6 +255,8 @@ def _test_terms(
                     part -= row[earlier] * parts[earlier, state]
                 parts[i, state] = part * row[i]
                 gain += parts[i, state] ** 2 / 2
-            gain -= cost * (row[i] > 0)
+            gain -= prices[first + i] * (row[i] > 0)
             if gain > gains[j] and (gram.n_lines[others[j]] or first + i == last - 1):
                 gains[j], lasts[j] = gain, first + i + 1
+            if gain < gains[j] - _IDLE_TERMS * prices[first + i]:
+                break

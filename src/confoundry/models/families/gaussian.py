@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import inlined, inner, kernel
 from confoundry.models.gram import Gram
 
 # A term with less of its variance left than this adds nothing, and a fit is no closer than this.
@@ -56,12 +56,21 @@ def empty_regression(room: int) -> Regression:
 
 
 @inner
-def _score(gram: Gram, left: float, n_terms: int, cost: float) -> float:
+def _score(gram: Gram, fit: Regression, n_terms: int, left: float, cost: float) -> float:
     """BIC, with Hurvich and Tsai's correction so that few rows cannot be fitted exactly."""
     if n_terms and n_terms + 2 >= gram.n_rows:
         return -np.inf
-    price = cost * n_terms * gram.n_rows / max(gram.n_rows - n_terms - 2, 1)
+    price = cost * _paid(gram, fit, n_terms) * gram.n_rows / max(gram.n_rows - n_terms - 2, 1)
     return -gram.n_rows / 2 * math.log(max(left, NEGLIGIBLE)) - price
+
+
+@inlined
+def _paid(gram: Gram, fit: Regression, n_terms: int) -> float:
+    """How many whole prices the first terms cost."""
+    paid = float(n_terms)
+    for i in range(n_terms):
+        paid -= gram.discounts[np.uint64(fit.terms[i])]
+    return paid
 
 
 @inner
@@ -73,12 +82,12 @@ def _best_span(
     best = (-np.inf, first, first)
     if gram.n_lines[v] == 2:
         explained = add_term(gram.matrix, fit, size, first + 1, target)
-        best = (_score(gram, left - explained, size + 1, cost), first + 1, first + 2)
+        best = (_score(gram, fit, size + 1, left - explained, cost), first + 1, first + 2)
     for term in range(first, last):
         left -= add_term(gram.matrix, fit, size + term - first, term, target)
-        score = _score(gram, left, size + 1 + term - first, cost)
-        if score > best[0] and (gram.n_lines[v] or term == last - 1):
-            best = (score, first, term + 1)
+        if gram.n_lines[v] or term == last - 1:
+            score = _score(gram, fit, size + 1 + term - first, left, cost)
+            best = (score, first, term + 1) if score > best[0] else best
     return best
 
 
@@ -97,12 +106,12 @@ def _regress(
 
 @kernel
 def select_terms(
-    gram: Gram, target: int, parents: Ints, extras: Ints, cost: float, scores: Floats, sizes: Ints
+    gram: Gram, target: int, parents: Ints, extras: Ints, cost: float, scores: Floats, sizes: Floats
 ) -> Ints:
     """Choose each parent's terms given the others', and return their spans.
 
     `scores[0]` gets the family's score, and `scores[1:]` that with each extra as one more parent.
-    `sizes` gets the numbers of terms.
+    `sizes[0]` gets their numbers of terms, and `sizes[1]` how many whole prices those cost.
     """
     spans, room, widest = np.zeros((len(parents), 2), np.int64), 1, 0
     for i in range(len(parents)):
@@ -122,9 +131,13 @@ def select_terms(
             _, first, last = _best_span(gram, fit, size, left, parents[i], target, cost)
             if last > first and (first != spans[i, 0] or last != spans[i, 1]):
                 spans[i, 0], spans[i, 1], unchanged = first, last, 1
-    sizes[0], left = _regress(gram, fit, spans, -1, target)
-    scores[0] = _score(gram, left, sizes[0], cost)
+    size, left = _regress(gram, fit, spans, -1, target)
+    scores[0] = _score(gram, fit, size, left, cost)
+    sizes[0, 0], sizes[1, 0] = size, _paid(gram, fit, size)
     for j in range(len(extras)):
-        scores[1 + j], first, last = _best_span(gram, fit, sizes[0], left, extras[j], target, cost)
-        sizes[1 + j] = sizes[0] + last - first
+        scores[1 + j], first, last = _best_span(gram, fit, size, left, extras[j], target, cost)
+        sizes[0, 1 + j] = size + last - first
+        sizes[1, 1 + j] = sizes[1, 0]
+        for term in range(first, last):
+            sizes[1, 1 + j] += 1 - gram.discounts[term]
     return spans

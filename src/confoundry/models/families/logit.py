@@ -15,6 +15,7 @@ _TOLERANCE = 0.2  # nats, of which most are then reckoned in
 _MAX_STEPS = 60
 _PRIOR_ROWS = 0.01  # a weak normal prior keeps the slopes finite
 _ROWS_A_LOGARITHM = 8 * BLOCK
+_ROWS_FOR_CURVATURE = 4096
 
 
 class Design(NamedTuple):
@@ -102,10 +103,11 @@ def _maximise(slopes: Floats, design: Design, left: Rows, logits: Rows) -> float
     shares, scratch, flat = np.empty(_MAX_STEPS), np.empty(slopes.size), slopes.reshape(-1)
     likelihood = _residuals(slopes, design, left, logits)
     value = likelihood - _differentiate(slopes, design, left, gradient)
-    # The first guess at the curvature takes the rows' weights to be all alike.
+    # The first guess at the curvature lets each row weigh the same for all states.
     for k in range(width):
         for other in range(k + 1):
             spread[k, other] = spread[other, k] = dot_rows(left, k, left, other)
+    _weigh_moments(design, left, reach)
     _invert(spread, 1.0)
     _invert(reach, 1e-7)
     known = 0
@@ -142,6 +144,25 @@ def _differentiate(slopes: Floats, design: Design, left: Rows, gradient: Floats)
             gradient[k * size + j] = dot_rows(left, k, design.rows, design.listed[j]) - pull
             cost += pull * slopes[k, j] / 2
     return cost
+
+
+@inner
+def _weigh_moments(design: Design, left: Rows, moments: Floats) -> None:
+    """Rows weigh by their squared residuals, which are spent. A little of the old moments stays."""
+    rows, listed, size = design.rows, design.listed, 1e-9
+    step = BLOCK * (1 + design.n_rows // _ROWS_FOR_CURVATURE)
+    for row in range(0, rows.shape[1], step):
+        weights = load(left, 0, row) * load(left, 0, row)
+        for k in range(1, len(left)):
+            weights += load(left, k, row) * load(left, k, row)
+        store(left, 0, row, weights)
+        size += total(weights)
+    for i in range(len(listed)):
+        for j in range(i + 1):
+            sums = 0.0 * load(left, 0, 0)
+            for row in range(0, rows.shape[1], step):
+                sums += load(left, 0, row) * load(rows, listed[i], row) * load(rows, listed[j], row)
+            moments[i, j] = moments[j, i] = 0.02 * moments[i, j] + total(sums) / size
 
 
 @inner
