@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from confoundry.methods.score_based import ScoreBased
 from confoundry.methods.settings import check_choice, check_number
 from confoundry.scores.family import SCORES
-from confoundry.scores.scorer import Scorer
+from confoundry.scores.scorer import Scorer, Settings
 from confoundry.search.hill import HillClimbing
 from confoundry.search.order.search import OrderSearch
 from confoundry.search.structure import Problem, Structure
@@ -42,6 +42,6 @@ class Dag(ScoreBased):
     def search_structure(self, problem: Problem) -> Structure:
         if self.search == "hill":
             return Structure(HillClimbing(problem, self.score, self.penalty).run())
-        scorer = Scorer(problem.sample, self.score, self.penalty)
+        scorer = Scorer(problem.sample, Settings(self.score, self.penalty))
         search = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
         return Structure(search.arcs(search.run()), uses_interventions=True)

@@ -6,7 +6,7 @@ from confoundry.graphs.marks import TAIL
 from confoundry.methods.protocol import Fit, Task
 from confoundry.methods.score_based import ScoreBased
 from confoundry.methods.settings import check_choice, check_number
-from confoundry.scores.scorer import Scorer
+from confoundry.scores.scorer import Scorer, Settings
 from confoundry.search.hidden.findings import find_structure
 from confoundry.search.structure import Problem, Structure
 
@@ -26,7 +26,7 @@ class Latent(ScoreBased):
     many_children
         Also look for hidden variables with three or more children, which may have parents.
     errors
-        Also look for recording errors in the labels.
+        Also look for recording errors in the labels, and for outliers among the numbers.
     """
 
     penalty: float = 1.0
@@ -47,8 +47,8 @@ class Latent(ScoreBased):
         return self.errors
 
     def search_structure(self, problem: Problem) -> Structure:
-        scorer = Scorer(problem.sample, "dirichlet", self.penalty, self.weak_arcs)
-        return find_structure(problem, scorer, self.min_evidence, self.many_children)
+        scorer = Scorer(problem.sample, Settings("dirichlet", self.penalty, self.weak_arcs))
+        return find_structure(problem, scorer, self.min_evidence, self.many_children, self.errors)
 
     def fit(self, task: Task) -> Fit:
         """Beside the close calls, an arc is undecided if the PAG gives neither end a tail."""

@@ -36,6 +36,10 @@ _ERRORS_NOTE = (
     "About {rate:.1%} of the labels seem to be recorded wrongly, each independently of the others. "
     "The graph is that of the true values behind them."
 )
+_OUTLIERS_NOTE = (
+    "About {share:.1%} of the numbers lie far from what the rest of their row suggests, as wrongly "
+    "recorded ones would. The graph was learnt with likelier values in their place."
+)
 _DISPERSION_NOTE = (
     "The numbers have small dependences that no sparse graph explains. An edge therefore had "
     "to gain {factor:.1f} times as much as usual, and the weakest are left out."
@@ -80,6 +84,8 @@ class ScoreBased(ABC):
             notes += (_BLANKS_NOTE.format(share=(table.codes < 0).mean()),)
         if rates:
             notes += (_ERRORS_NOTE.format(rate=median(rates.values())),)
+        if structure.outliers:
+            notes += (_OUTLIERS_NOTE.format(share=structure.outliers),)
         if structure.dispersion > 1:
             notes += (_DISPERSION_NOTE.format(factor=structure.dispersion),)
         source = canonical.source.tolist()
@@ -100,12 +106,11 @@ def _within_time(seen: Sample, budget: Budget) -> tuple[Sample, tuple[str, ...]]
     most = seen.n_rows // _PILOT_ROWS
     if not seen.quantities or most < 2:
         return seen, ()
-    from confoundry.models.gram import gram_of  # loads SciPy, which labels can do without
 
     def every(step: int) -> Sample:
         return seen.take(np.arange(0, seen.n_rows, step))
 
-    n_pilots = budget.affordable(lambda: gram_of(every(most)), _SHARE_FOR_NUMBERS)
+    n_pilots = budget.affordable(lambda: every(most).gram, _SHARE_FOR_NUMBERS)
     if n_pilots >= most:
         return seen, ()
     fewer = every(math.ceil(most / max(n_pilots, 1)))

@@ -32,7 +32,7 @@ def fit_additive(
     ]
     parents = tuple(v for v, _, _ in spans)
     by_row = (terms.take(levels[v], 1) for v, terms in zip(parents, by_level, strict=True))
-    design = np.concatenate([np.ones((1, sample.n_rows)), *by_row])
+    design = np.concatenate([np.ones((1, levels.shape[1])), *by_row])
     ends = np.cumsum([1, *map(len, by_level)])[:-1]
     if child not in sample.quantities:
         start = np.zeros((sample.n_levels[child] - 1, len(design)))
@@ -44,7 +44,7 @@ def fit_additive(
     quantity = sample.quantities[child]
     own = quantity.terms(np.arange(len(quantity.values)), line + 1)[line]
     target = own[levels[child]]
-    moments = design @ design.T + 1e-9 * sample.n_rows * np.eye(len(design))
+    moments = design @ design.T + 1e-9 * levels.shape[1] * np.eye(len(design))
     slopes = np.linalg.solve(moments, design @ target)
     spread = max((target - slopes @ design).std(), 1e-3)
     constant, *parts = np.split(slopes / spread, ends)

@@ -66,11 +66,20 @@ class _Wiring(NamedTuple):
 
 class Chains:
     """`seen` has the shape (variables, rows), and -1 for a blank. The variables in `numeric` draw
-    their blanks from the values that were seen."""
+    their blanks from the values that were seen. In the rows that `were_set[v]` marks, v does not
+    follow its parents, and is recorded faithfully."""
 
     def __init__(
-        self, seen: Levels, n_levels: Ints, rng: np.random.Generator, numeric: Sequence[int] = ()
+        self,
+        seen: Levels,
+        n_levels: Ints,
+        rng: np.random.Generator,
+        numeric: Sequence[int] = (),
+        were_set: Mapping[int, Flags] | None = None,
     ) -> None:
+        self._is_free = empty_rows(len(seen) if were_set else 0, seen.shape[1]) + 1
+        for v, rows in (were_set or {}).items():
+            self._is_free[v, : len(rows)] = ~rows
         self._n_levels, self._rng, self._n_rows = n_levels, rng, seen.shape[1]
         self._seen, self._now = (empty_rows(*seen.shape, np.int32) for _ in range(2))
         self._seen[:, : self._n_rows] = self.levels[:] = seen
@@ -98,8 +107,8 @@ class Chains:
     ) -> None:
         """Redraw each unknown value given the rest of its row.
 
-        `confusions[v][true, seen]` is how v is recorded, if not faithfully. The probabilities of
-        the last variables' levels are added to `totals[row, v, level]`, which counts from the end.
+        `confusions[v][true, seen]` is how v is recorded, if not faithfully. For a number it is
+        `number_confusion`. The probabilities of the last variables' levels are added to `totals[row, v, level]`, which counts from the end.
         """
         wiring, values, confusion_starts = _flatten(conditionals, confusions)
         seed, n = int(self._rng.integers(2**62)), len(self._n_levels)
@@ -109,8 +118,13 @@ class Chains:
         step = max(_CELLS_A_CALL // n // BLOCK, 1) * BLOCK
         for first in range(0, self._n_rows, step):
             model = wiring, values, confusion_starts, self._n_levels, self._is_numeric
-            state = self._seen, self._now, self._donors, totals, scratch
+            state = self._seen, self._now, self._is_free, self._donors, totals, scratch
             _sweep(*model, *state, first, min(first + step, self._n_rows), seed)
+
+
+def number_confusion(rate: float) -> Floats:
+    """For a number that, at this rate, is recorded as any value of its column."""
+    return np.array([1 - rate, rate / _DONORS])
 
 
 def sweeps_for(n_rows: int) -> int:
@@ -172,6 +186,7 @@ def _sweep(
     is_numeric: Flags,
     seen: Levels,
     now: Levels,
+    is_free: Rows,
     donors: Rows,
     totals: Floats,
     scratch: Rows,
@@ -189,28 +204,31 @@ def _sweep(
             count = _DONORS + 1 if is_numeric[v] else n_levels[v]
             stream = seed + (row * n + v * BLOCK) * (_DONORS + 1)
             for j in range(count):
-                store(options, j, 0, present if is_numeric[v] else 0.0 * known + j)
-                if is_numeric[v] and j:
-                    rows = _luck(stream + j * BLOCK, weights) * (donors.shape[1] - 1) + 0.5
-                    store(options, j, 0, gather(donors, v * donors.shape[1], rows))
-            luck = _luck(stream, weights)
-            for j in range(count):
+                option, cell = 0.0 * known + j, (known + is_blank) + j * count
+                if is_numeric[v]:
+                    rows = _luck(stream + j * BLOCK, scratch[2]) * (donors.shape[1] - 1) + 0.5
+                    option, cell = gather(donors, v * donors.shape[1], rows), 0.0 * known + min(j, 1)
+                    if j == 0:
+                        option = known + (present - known) * is_blank
+                    elif j == 1:  # the present value must stay among the options
+                        option += (present - option) * (1.0 - is_equal(present, known) - is_blank)
+                store(options, j, 0, option)
                 store(weights, j, 0, 0.0)
                 if is_noisy:
-                    recorded = gather(values, confusion_starts[v] + j * count, known + is_blank)
-                    store(weights, j, 0, recorded * (1.0 - is_blank))
+                    store(weights, j, 0, gather(values, confusion_starts[v], cell) * (1.0 - is_blank))
             for entry in range(wiring.first_entries[v], wiring.first_entries[v + 1]):
-                _weigh(wiring, values, n_levels, now, row, entry, count, scratch)
+                _weigh(wiring, values, n_levels, now, is_free, row, entry, count, scratch)
             size = exponentiate(weights, count)[1]
             for j in range(count if v >= n - totals.shape[1] else 0):
                 store(scratch[2], 0, 0, load(weights, j, 0) / size)
                 for i in range(min(BLOCK, last_row - row)):
                     totals[row + i, v - n, j] += scratch[2, 0, i] * (is_noisy or seen[v, row + i] < 0)
-            left, drawn = luck * size, load(options, 0, 0)
+            left, drawn = _luck(stream, scratch[2]) * size, load(options, 0, 0)
             for j in range(1, count):
                 left -= load(weights, j - 1, 0)
                 drawn += (load(options, j, 0) - drawn) * (1.0 - is_equal(larger(left, 0.0), 0.0))
-            store(now, v, row, drawn if is_noisy else present + (drawn - present) * is_blank)
+            is_open = larger(is_blank, load(is_free, v, row) if len(is_free) else 1.0 + 0.0 * known)
+            store(now, v, row, present + (drawn - present) * (is_open if is_noisy else is_blank))
 
 
 @inlined
@@ -226,6 +244,7 @@ def _weigh(
     values: Rows,
     n_levels: Ints,
     now: Levels,
+    is_free: Rows,
     row: int,
     entry: int,
     count: int,
@@ -265,4 +284,4 @@ def _weigh(
                 density += logit * is_equal(load(now, f, row), k)
             top, size = exponentiate(logits, width)
             density -= top + log(size)
-        add_to(weights, j, 0, density)
+        add_to(weights, j, 0, density * load(is_free, f, row) if len(is_free) else density)

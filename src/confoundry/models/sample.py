@@ -13,7 +13,11 @@ from confoundry.kernels.canonical import Canonical, canonical_form
 from confoundry.kernels.columns import Columns, make_columns
 
 if TYPE_CHECKING:
+    from confoundry.models.gram import Gram
     from confoundry.models.terms import Quantity
+
+# With fewer values a number is a rating or a count, which has no outliers to speak of.
+_FEWEST_MEASURED = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,27 @@ class Sample:
         )
         n_states = np.where(self.is_numeric, 1, self.n_levels)
         return make_columns(codes.astype(np.int16, copy=False), n_states)
+
+    @cached_property
+    def gram(self) -> "Gram":
+        from confoundry.models.gram import gram_of  # loads SciPy, which labels can do without
+
+        return gram_of(self)
+
+    @property
+    def measurements(self) -> list[int]:
+        """The numbers with many values."""
+        return [v for v in sorted(self.quantities) if self.n_levels[v] >= _FEWEST_MEASURED]
+
+    def rescaled(self) -> "Sample":
+        """With the scores and knots that the measurements of a complete sample now call for."""
+        from confoundry.models.terms import quantity_of
+
+        levels, n_levels, quantities = self.levels.copy(), self.n_levels.copy(), {**self.quantities}
+        for v in self.measurements:
+            quantities[v], levels[v] = quantity_of(quantities[v].values[levels[v]])
+            n_levels[v] = len(quantities[v].values)
+        return Sample(levels, n_levels, quantities, self.intervened)
 
     def terms(self, v: int, levels: Levels, count: int) -> Floats:
         """The first terms of v, one a row, at these levels. A label always has all of its own."""

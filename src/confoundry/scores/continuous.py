@@ -12,7 +12,7 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats, Rows
 from confoundry.models.factors import Equation, Factors, fit_factors
-from confoundry.models.families.logit import design_of, fit_logit, residuals
+from confoundry.models.families.logit import design_of, fit_logit
 from confoundry.models.structure import District, Family, children_in
 from confoundry.models.terms import spline_terms
 from confoundry.scores.regressions import Regressions
@@ -88,14 +88,7 @@ def equation_of(family: Family, regressions: Regressions) -> Equation:
 
 def _whitened_residuals(family: Family, regressions: Regressions) -> Floats:
     form = regressions.form(family.node, family.observed_parents)
-    if form.logit is None:
-        target = regressions.rows([form.target])
-        moments = regressions.gram.matrix[np.ix_(form.terms, [*form.terms, form.target])]
-        slopes = np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])
-        left = target - slopes.astype(np.float32) @ regressions.rows(form.terms)
-    else:
-        design = regressions.design(family.node, form.terms)
-        left = residuals(form.logit.slopes, design)[:, : design.n_rows]
+    left = regressions.residuals(family.node, form)
     spread = left @ left.T / left.shape[1] + 1e-6 * np.eye(len(left))
     return np.linalg.inv(np.linalg.cholesky(spread)).astype(np.float32) @ left
 

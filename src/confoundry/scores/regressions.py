@@ -13,7 +13,7 @@ from confoundry.kernels.rows import dot_rows
 from confoundry.kernels.vectors import BLOCK, add_to, empty_rows, load
 from confoundry.models.families.gaussian import add_term, empty_regression, select_terms
 from confoundry.models.families.logit import Design, Logit, fit_logit, padded_states, residuals
-from confoundry.models.gram import MOST_DISCOUNT, Gram, gram_of
+from confoundry.models.gram import MOST_DISCOUNT, Gram
 from confoundry.models.sample import Sample
 from confoundry.scores.dependence import CHANCE_GAIN
 from confoundry.scores.requests import Requests
@@ -38,7 +38,7 @@ class Form:
 
 class Regressions:
     def __init__(self, sample: Sample, penalty: float) -> None:
-        self.sample, self.gram = sample, gram_of(sample)
+        self.sample, self.gram = sample, sample.gram
         self.cost = penalty * math.log(max(sample.n_rows, 2)) / 2
         self._rows = empty_rows(len(self.gram.matrix) + 1, sample.n_rows)
         self._rows[-1, : sample.n_rows], self._known = 1.0, {-1}
@@ -81,6 +81,15 @@ class Regressions:
             )
             self._forms[child, parents] = found
         return self._forms[child, parents]
+
+    def residuals(self, child: int, form: Form) -> Rows:
+        """By rows: those of a number, or of each of a label's indicators."""
+        if form.logit is not None:
+            return residuals(form.logit.slopes, self.design(child, form.terms))[:, : self.sample.n_rows]
+        listed = [*form.terms, form.target]
+        moments = self.gram.matrix[listed[:-1]][:, listed]
+        slopes = np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])
+        return np.append(-slopes, 1).astype(np.float32)[None] @ self.rows(listed)
 
     def plainest(self, v: int) -> Terms:
         first, last = self._starts[v : v + 2]

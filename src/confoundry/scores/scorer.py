@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING, TypeAlias
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -22,53 +22,51 @@ if TYPE_CHECKING:
 DistrictFit: TypeAlias = "MixtureFit | ContinuousFit"
 
 
+@dataclass(frozen=True)
+class Settings:
+    """`name` is the score of labels. `rarity` scales the cost of an arc alone."""
+
+    name: str = "dirichlet"
+    penalty: float = 1.0
+    sparing: bool = False
+    rarity: float = 1.0
+
+
 class Scorer:
     """Hands each family to the score for its kinds of variable.
 
     A row in which a variable was set says nothing of that variable's own family, so such a family
-    goes to a scorer of the other rows. `rarity` scales the cost of an arc alone.
+    goes to a scorer of the other rows.
     """
 
-    def __init__(
-        self,
-        sample: Sample,
-        name: str = "dirichlet",
-        penalty: float = 1.0,
-        sparing: bool = False,
-        rarity: float = 1.0,
-    ) -> None:
-        self.sample, self.is_sparing = sample, sparing
-        self._settings = name, penalty, sparing, rarity
-        self.arc_cost = penalty * rarity * math.log(sample.n_variables)
-        self._labels = LabelScorer(sample.columns, name, penalty * rarity)
+    def __init__(self, sample: Sample, settings: Settings = Settings()) -> None:
+        self.sample, self.settings = sample, settings
+        self.arc_cost = settings.penalty * settings.rarity * math.log(sample.n_variables)
         self._families: dict[tuple[int, tuple[int, ...]], float] = {}
         self._bounds: dict[District, float] = {}
         # Forms and numbers of states are tried one after another on the same patterns.
-        self._patterns = lru_cache(4)(partial(patterns_of, sample.columns))
+        self._patterns = lru_cache(4)(lambda tables: patterns_of(sample.columns, tables))
         self._unset: dict[frozenset[int], Scorer] = {}
         if sample.quantities:
             from confoundry.scores.regressions import Regressions  # compiled only for numbers
 
-            self.regressions = Regressions(sample, penalty)
+            self.regressions = Regressions(sample, settings.penalty)
 
-    def of_sample(self, sample: Sample) -> "Scorer":
-        return Scorer(sample, *self._settings)
+    @cached_property
+    def _labels(self) -> LabelScorer:
+        settings = self.settings
+        return LabelScorer(self.sample.columns, settings.name, settings.penalty * settings.rarity)
 
-    def for_dispersion(self, dispersion: float) -> "Scorer":
-        name, penalty, sparing, rarity = self._settings
-        return Scorer(self.sample, name, dispersion * penalty, sparing, rarity)
-
-    def for_few_arcs(self, n_arcs: int) -> "Scorer":
-        """With the prior odds that so many arcs among all possible ones give."""
-        n = self.sample.n_variables
-        return Scorer(self.sample, *self._settings[:-1], math.log(n * (n - 1) / n_arcs, n))
+    def under(self, **settings: Any) -> "Scorer":
+        """The scorer of the same sample under other settings."""
+        return Scorer(self.sample, replace(self.settings, **settings))
 
     def score(self, requests: Requests) -> Floats:
         """With full tables for labels. Any family's own score is at least this."""
         return self._answer(requests, LabelScorer.full)
 
     def score_sparingly(self, requests: Requests) -> Floats:
-        return self._answer(requests, LabelScorer.sparing if self.is_sparing else LabelScorer.full)
+        return self._answer(requests, LabelScorer.sparing if self.settings.sparing else LabelScorer.full)
 
     def dependence(self, requests: Requests) -> Floats:
         """What each extra tells of the child beyond chance, with no price for parameters."""
@@ -77,7 +75,7 @@ class Scorer:
     def family(self, child: int, parents: tuple[int, ...]) -> float:
         if (child, parents) not in self._families:
             scorer = self._without_set_rows({child})
-            if self.is_sparing and self.sample.quantities.keys().isdisjoint((child, *parents)):
+            if self.settings.sparing and self.sample.quantities.keys().isdisjoint((child, *parents)):
                 score = scorer._labels.family(child, parents)
             else:
                 score = float(scorer.score(requests_of([(child, parents, ())]))[0, 0])
@@ -123,7 +121,7 @@ class Scorer:
             were_set = np.any([self.sample.intervened[v] for v in targets], axis=0)
             rows = np.flatnonzero(~were_set) if not were_set.all() else np.arange(1)
             sample = self.sample.take(rows)
-            self._unset[targets] = self.of_sample(replace(sample, intervened={}))
+            self._unset[targets] = Scorer(replace(sample, intervened={}), self.settings)
         return self._unset[targets]
 
     def _answer(

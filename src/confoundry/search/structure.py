@@ -26,7 +26,8 @@ class Structure:
     """`arcs[a, b]` is a -> b. `close_calls` are the pairs that just missed being claimed.
 
     `fits` are those that won, in which hidden variable k is the node `nodes[k]`.
-    `dispersion` is the factor by which a poor fit raised the penalty.
+    `dispersion` is the factor by which a poor fit raised the penalty, and `outliers` the share of
+    the numbers that were drawn again.
     """
 
     arcs: Flags
@@ -37,3 +38,4 @@ class Structure:
     nodes: tuple[int, ...] = ()
     uses_interventions: bool = False
     dispersion: float = 1.0
+    outliers: float = 0.0

@@ -4,18 +4,18 @@ from confoundry.graphs.causal import Hidden
 from confoundry.scores.mixtures import MixtureFit
 from confoundry.scores.scorer import Scorer
 from confoundry.search.hidden.evidence import arc_margins
-from confoundry.search.hidden.models import CLOSE, Model, Models
+from confoundry.search.hidden.models import CLOSE
 from confoundry.search.hidden.pairs import Candidate, cases_against_arcs
 from confoundry.search.hidden.search import HiddenSearch
-from confoundry.search.misfit import caution, dispersion, leans_on_curves, shortcuts_beyond
-from confoundry.search.order.search import OrderSearch
+from confoundry.search.hidden.start import Starts
 from confoundry.search.structure import Problem, Structure
 
 
 def find_structure(
-    problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool
+    problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool, finds_errors: bool
 ) -> Structure:
-    search, misfit = _calibrated(problem, scorer, min_evidence, many_children)
+    start = Starts(problem, min_evidence, many_children).best(scorer, finds_errors)
+    search = start.search
     model, models = search.run(), search.models
     nodes = sorted(model.children, key=lambda node: -search.evidence[node])
     close_calls = tuple(
@@ -35,45 +35,9 @@ def find_structure(
         fits,
         tuple(nodes),
         uses_interventions=True,
-        dispersion=misfit,
+        dispersion=start.dispersion,
+        outliers=start.outliers,
     )
-
-
-def _calibrated(
-    problem: Problem, scorer: Scorer, min_evidence: float, many_children: bool
-) -> tuple[HiddenSearch, float]:
-    """The search at its first model, and the factor by which a poor fit raised its penalty."""
-
-    def start(scorer: Scorer) -> HiddenSearch:
-        orders = OrderSearch(scorer, problem.constraints, problem.budget, problem.seed)
-        ordering = orders.run()
-        if scorer.is_sparing:
-            ordering = orders.with_sparing_forms(ordering)
-        dag = Model({}, {}, ordering, ordering.total)
-        search = HiddenSearch(Models(orders), dag, min_evidence, many_children)
-        search.try_traits()
-        return search
-
-    def misfit_of(search: HiddenSearch) -> float:
-        return 1.0 if search.model.fits else dispersion(search.models.search, search.model.ordering)
-
-    search = first = start(scorer)
-    if first.model.fits or problem.budget.spent():
-        return first, 1.0
-    arcs, misfit, raised = first.models.arcs(first.model), misfit_of(first), 1.0
-    if misfit == 1 and leans_on_curves(first.models.search, first.model.ordering):
-        plain = start(scorer.of_sample(scorer.sample.as_lines()))
-        fewer = plain.models.arcs(plain.model)
-        if n_shortcuts := shortcuts_beyond(fewer, arcs):
-            raised = caution(n_shortcuts, int(fewer.sum()))
-            search = start(plain.models.scorer.for_dispersion(raised)) if raised > 1 else plain
-            misfit = misfit_of(search)
-    if misfit > 1:
-        search = start(search.models.scorer.for_dispersion(misfit))
-    elif search is first and 0 < arcs.sum() < problem.sample.n_variables / 2:
-        # The prior expects an arc for each variable. Among far fewer, it would let chance ones in.
-        search = start(scorer.for_few_arcs(int(arcs.sum())))
-    return (first, 1.0) if problem.budget.cut_short else (search, raised * misfit)
 
 
 def _hidden(search: HiddenSearch, node: int, nodes: list[int], min_evidence: float) -> Hidden:

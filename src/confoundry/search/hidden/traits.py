@@ -19,6 +19,7 @@ from confoundry.models.sample import Sample
 from confoundry.models.structure import Family
 from confoundry.models.terms import Quantity, quantity_of
 from confoundry.scores.continuous import ContinuousFit
+from confoundry.scores.scorer import Scorer
 from confoundry.search.hidden.cliques import LARGEST_CLIQUE
 from confoundry.search.hidden.models import CLOSE, Model, Models
 from confoundry.search.hidden.neighbourhood import Neighbourhood
@@ -94,7 +95,7 @@ def _relearnt(models: Models, dag: Model, model: Model, seed: int) -> Model | No
     search, n = models.search, len(models.search.variables)
     traits, sample = _with_draws(models, model, np.random.default_rng(seed))
     constraints = _widened(search.constraints, sample, [model.children[node] for node in traits])
-    wider = OrderSearch(models.scorer.of_sample(sample), constraints, search.budget, seed)
+    wider = OrderSearch(Scorer(sample, models.scorer.settings), constraints, search.budget, seed)
     ordering, nodes = wider.run(max_rounds=1), [*range(n), *traits]
     families = [
         Family(nodes[v], (), states=2 * (v >= n)).plus(*(nodes[p] for p in wider.parents(v, mask)))
