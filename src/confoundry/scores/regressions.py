@@ -86,10 +86,13 @@ class Regressions:
         """By rows: those of a number, or of each of a label's indicators."""
         if form.logit is not None:
             return residuals(form.logit.slopes, self.design(child, form.terms))[:, : self.sample.n_rows]
-        listed = [*form.terms, form.target]
-        moments = self.gram.matrix[listed[:-1]][:, listed]
-        slopes = np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])
-        return np.append(-slopes, 1).astype(np.float32)[None] @ self.rows(listed)
+        weights = np.append(-self.slopes(form), 1).astype(np.float32)
+        return weights[None] @ self.rows([*form.terms, form.target])
+
+    def slopes(self, form: Form) -> Floats:
+        """Those of a number."""
+        moments = self.gram.matrix[[*form.terms]][:, [*form.terms, form.target]]
+        return np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])
 
     def plainest(self, v: int) -> Terms:
         first, last = self._starts[v : v + 2]

@@ -9,21 +9,6 @@ from confoundry.search.order.search import Ordering, OrderSearch
 
 _PLAIN = 1.5
 _MOST_CAUTION = 3.0
-# Excess kurtosis: what many families must pass, or else one.
-_HEAVY, _WILD, _SHARE_HEAVY = 0.25, 2.0, 0.2
-
-
-def has_outliers(search: OrderSearch, ordering: Ordering) -> bool:
-    """Whether the residuals of the numbers have far heavier tails than normal noise."""
-    sample, kurtoses = search.scorer.sample, []
-    for v in set(sample.measurements) - sample.intervened.keys():
-        regressions = search.scorer.regressions
-        form = regressions.form(v, search.parents(v, ordering.masks[v]))
-        squares = regressions.residuals(v, form)[0].astype(float) ** 2
-        kurtoses.append(squares @ squares * len(squares) / (squares.sum() ** 2 + 1e-9) - 3)
-    by_chance = 4 * math.sqrt(24 / sample.n_rows)
-    n_heavy = sum(kurtosis > max(_HEAVY, by_chance) for kurtosis in kurtoses)
-    return n_heavy > _SHARE_HEAVY * len(kurtoses) or max(kurtoses, default=0) > max(_WILD, 2 * by_chance)
 
 
 def leans_on_curves(search: OrderSearch, ordering: Ordering) -> bool:

@@ -10,7 +10,6 @@ from confoundry.search.hidden.search import HiddenSearch
 from confoundry.search.misfit import (
     caution,
     dispersion,
-    has_outliers,
     leans_on_curves,
     shortcuts_beyond,
 )
@@ -56,10 +55,17 @@ class Starts:
 
     def _without_outliers(self, start: Start) -> Start:
         models, budget = start.search.models, self._problem.budget
-        if not has_outliers(models.search, start.search.model.ordering):
+        sample = models.scorer.sample
+        tested = sorted(set(sample.measurements) - sample.intervened.keys())
+        if not tested:
+            return start
+        from confoundry.search.outliers import has_wrong_numbers  # compiled only for numbers
+
+        families = {v: models.family(start.search.model, v).parents for v in tested}
+        if not has_wrong_numbers(models.scorer.regressions, families):
             return start
         with budget.share(0.5):
-            sample, share = without_outliers(models.scorer.sample, budget, self._problem.seed)
+            sample, share = without_outliers(sample, budget, self._problem.seed)
         if budget.spent():
             return start
         return Start(self._search(Scorer(sample, models.scorer.settings)), outliers=share)
