@@ -7,7 +7,7 @@ import numpy as np
 from confoundry.kernels.arrays import Codes, Floats, Ints, Levels
 from confoundry.kernels.bits import scramble
 from confoundry.kernels.columns import Columns
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import allocating, inner, kernel
 from confoundry.kernels.vectors import LANES, add_popcounts, load, padded
 
 MAX_DENSE_COUNTS = 1 << 21
@@ -110,7 +110,7 @@ def _count_rows(codes: Codes, n_states: Ints, others: Ints, counts: Ints) -> Non
     _tally(cells, n_states[-1] + 1, column, counts)
 
 
-@kernel
+@allocating
 def _cells_of(codes: Codes, n_states: Ints, variables: Ints) -> Levels:
     """Each row's place in the flattened table of these variables, or -1 if one is blank."""
     cells = np.zeros(codes.shape[1], np.int32)

@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _log = logging.getLogger("confoundry")
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_DECORATORS = (b"kernel", b"inner", b"macro", b"inlined", b"intrinsic")
+_DECORATORS = (b"kernel", b"allocating", b"inner", b"macro", b"inlined", b"intrinsic")
 
 
 def _source_digest() -> str:
@@ -56,7 +56,7 @@ class _Cache(caching.FunctionCache):
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, or that allocates. It runs without the GIL."""
+    """Compile a function that Python calls. It runs without the GIL."""
     options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": True}
     users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
     compiled = numba.njit(**options)(function)
@@ -67,6 +67,12 @@ def kernel(function: Function) -> Function:
     finally:
         _CONFIG.CACHE_DIR = users_folder
     return cast(Function, compiled)
+
+
+def allocating(function: Function) -> Function:
+    """Compile a function that allocates into the kernels that call it. With no way in from Python,
+    it compiles sooner than a kernel."""
+    return cast(Function, extending.register_jitable(_nrt=True, **_OPTIONS)(function))
 
 
 def inner(function: Function) -> Function:

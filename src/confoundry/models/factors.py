@@ -18,6 +18,7 @@ from confoundry.models.gram import Gram
 
 _TOLERANCE = 0.005  # nats a step
 _MAX_STEPS = 500
+_OUTLOOK = 100  # all later steps are taken to gain at most so many times the last
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,9 @@ class Factors:
     doubt: Floats
 
 
-def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int) -> Factors:
-    """The first equations are those of the hidden variables."""
+def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int, needed: float = -math.inf) -> Factors:
+    """The first equations are those of the hidden variables. EM stops once it gains too slowly to
+    reach what is `needed`."""
     hidden = [equation.target for equation in equations[:n_hidden]]
     terms = sorted({t for e in equations for t in (e.target, *e.terms) if t >= 0})
     place = {term: index for index, term in enumerate(hidden + terms)}
@@ -65,7 +67,7 @@ def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int) -> Fac
     apart = -gram.n_rows / 2 * (np.log(variances).sum() + len(equations) - n_hidden)
     _start(moments, uses, rows, variances, n_hidden)
     weights = np.zeros((n_hidden, len(terms)))
-    likelihood = _climb(moments, uses, targets, rows, variances, weights, fits, gram.n_rows)
+    likelihood = _climb(moments, uses, targets, rows, variances, weights, fits, gram.n_rows, apart + needed)
     spreads = np.sqrt(moments.diagonal()[:n_hidden])
     slopes = -rows[:, :n_hidden] * spreads * uses[:, :n_hidden]
     doubt = moments[:n_hidden, :n_hidden] - weights @ moments[n_hidden:, :n_hidden]
@@ -99,6 +101,7 @@ def _climb(
     weights: Floats,
     fits: Regression,
     n_rows: int,
+    needed: float,
 ) -> float:
     """`rows[e] @ terms` is the residual of equation e. Returns the log-likelihood."""
     n_hidden, likelihood = len(weights), -np.inf
@@ -106,7 +109,7 @@ def _climb(
     for _ in range(_MAX_STEPS):
         previous = likelihood
         likelihood = -n_rows / 2 * _expect(moments, rows, variances, weights, system)
-        if likelihood < previous + _TOLERANCE:
+        if likelihood - previous < max(_TOLERANCE, (needed - likelihood) / _OUTLOOK):
             break
         _maximise(moments, uses, targets, rows, variances, fits, n_hidden)
     return likelihood

@@ -8,7 +8,7 @@ import numpy as np
 from confoundry.kernels.arrays import Codes, Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import group_rows
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import allocating, inner, kernel
 from confoundry.kernels.vectors import padded, weighted_logs
 from confoundry.models.structure import District
 
@@ -130,7 +130,7 @@ def _patterns(codes: Codes, n_states: Ints, variables: Ints, roles: Ints, middle
     )
 
 
-@kernel
+@allocating
 def _with_role(roles: Ints, first: int, last: int, role: int, listed: Ints) -> Ints:
     """The variables that have one of the roles in these tables, in the room of `listed`."""
     count = 0

@@ -43,8 +43,9 @@ class ContinuousFit:
         )
 
 
-def fit_continuous(district: District, regressions: Regressions, ranks: Floats) -> ContinuousFit:
-    """`ranks` is an order of the variables in which each comes after its parents."""
+def fit_continuous(district: District, regressions: Regressions, ranks: Floats, needed: float = -math.inf) -> ContinuousFit:
+    """`ranks` is an order of the variables in which each comes after its parents. A gain
+    under what is `needed` may be understated."""
     hidden = [family for family in district if family.node < 0]
     children = district[len(hidden) :]
     # A pair shows only the product of its two loadings.
@@ -54,8 +55,9 @@ def fit_continuous(district: District, regressions: Regressions, ranks: Floats) 
     if all(regressions.sample.is_numeric[family.node] for family in children):
         equations = [equation_of(family, regressions) for family in district]
         n_parameters += sum(term >= 0 for e in equations[: len(hidden)] for term in e.terms)
-        factors = fit_factors(regressions.gram, equations, len(hidden))
-        straight = ContinuousFit(district, factors.gain - regressions.cost * n_parameters, factors)
+        price = regressions.cost * n_parameters
+        factors = fit_factors(regressions.gram, equations, len(hidden), needed + price)
+        straight = ContinuousFit(district, factors.gain - price, factors)
         if len(district) > 3:
             return straight
     if any(family.parents for family in hidden):

@@ -14,7 +14,7 @@ import numpy as np
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import count_extensions, group_rows
-from confoundry.kernels.jit import inlined, inner, kernel
+from confoundry.kernels.jit import allocating, inlined, inner, kernel
 from confoundry.scores.requests import Requests
 
 SCORES = ("bic", "bdeu", "dirichlet")
@@ -180,7 +180,7 @@ def _add(sums: Floats, terms: _Terms, sign: float) -> None:
     sums[3] += sign * terms[3]
 
 
-@kernel
+@allocating
 def _sum_sparse(
     columns: Columns, score: Score, family: Ints, extras: Ints, n_rows: float, sums: Floats
 ) -> None:

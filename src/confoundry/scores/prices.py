@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from confoundry.kernels.arrays import Floats
-from confoundry.kernels.jit import inlined, inner, kernel
+from confoundry.kernels.jit import allocating, inlined, inner, kernel
 from confoundry.kernels.vectors import (
     LANES,
     Vector,
@@ -82,7 +82,7 @@ def _log_gamma(x: Vector) -> Vector:
     return (far - 0.5) * log(far) - far + tail - log(steps)
 
 
-@kernel
+@allocating
 def sparing_price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
     """Laplace's, for one effect of each cause on each state, with a normal prior on the log-odds."""
     bounds, n_causes, width = shape.bounds, shape.n_causes, shape.width

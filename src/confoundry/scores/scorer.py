@@ -94,8 +94,8 @@ class Scorer:
         if self.is_continuous(district):
             from confoundry.scores.continuous import fit_continuous
 
-            fit = fit_continuous(district, scorer.regressions, ranks)
-            gain = fit.gain
+            fit = fit_continuous(district, scorer.regressions, ranks, needed)
+            gain = max(fit.gain, needed - 1e-9)
         else:
             usable = {
                 node: guide

@@ -5,7 +5,7 @@ import numpy as np
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
-from confoundry.kernels.jit import inner, kernel
+from confoundry.kernels.jit import allocating, inner, kernel
 from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total, weighted_logs
 from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
 from confoundry.scores.prices import SHIFT_COST, pooled_count, sparing_price
@@ -57,7 +57,7 @@ def sparing_gains(
     return gains
 
 
-@kernel
+@allocating
 def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> float:
     parameters = np.empty((len(counts) + shape.width, counts.shape[1]))
     table, sums = np.empty(counts.shape), np.empty(parameters.shape)

@@ -7,16 +7,13 @@ take their best parents under an order that those families allow.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-
-import numpy as np
+from functools import cached_property, lru_cache
 
 from confoundry.graphs.causal import Pair
 from confoundry.kernels.arrays import Flags
 from confoundry.models.structure import District, Families, Family, children_of, districts_of
 from confoundry.scores.scorer import DistrictFit
-from confoundry.search.order.moves import Rules
-from confoundry.search.order.search import Ordering, OrderSearch, whole_ranks
+from confoundry.search.order.search import Ordering, OrderSearch
 
 # Nats within which two models tie, and within which one is a close call.
 TIE, CLOSE = 0.5, 3.0
@@ -57,9 +54,7 @@ class Models:
     """Makes models from one another."""
 
     def __init__(self, search: OrderSearch) -> None:
-        self.search, self.scorer, n = search, search.scorer, len(search.variables)
-        known = search.free.precedes
-        self._precedes = known.copy() if len(known) else np.zeros((n, n), bool)
+        self.search, self.scorer = search, search.scorer
         self._links: dict[District, float] = {}
 
     def arcs(self, model: Model) -> Flags:
@@ -89,7 +84,9 @@ class Models:
         arcs, and starts by bringing the first of each of `turns` before the second. A model far
         short of `goal` is fitted only roughly.
         """
-        families = _pruned({**model.families, **{family.node: family for family in changes}})
+        families = model.families
+        if changes:
+            families = _pruned({**families, **{family.node: family for family in changes}})
         ordering = self._reordered(model, families, turns, banned, n_kicks)
         if ordering is None or self.search.budget.spent():
             return None
@@ -150,35 +147,26 @@ class Models:
         banned: Sequence[Pair],
         n_kicks: int,
     ) -> Ordering | None:
-        changed = {f[:2] for f in families.values()} ^ model.outline
+        outline = model.outline if families is model.families else {f[:2] for f in families.values()}
+        changed = outline ^ model.outline
         if not (changed or turns or banned or n_kicks):
             return model.ordering
         search, children = self.search, [node for node in families if node >= 0]
-        causes = _causes(families)
-        arcs = [(cause, child) for child in children for cause in causes[child]] if causes else []
-        if causes is None or not all(search.allowed[arc] for arc in arcs):
+        arcs = _fixed_arcs(tuple(outline))
+        if arcs is None or not all(map(search.allowed.item, arcs)):
             return None
         focus = {v for node, parents in changed for v in (node, *parents) if v >= 0}.union(
             *turns, *banned
         )
         # An arc between two hidden nodes names no observed one, yet may order some.
-        focus.update(b for a, b in arcs if model.ordering.ranks[a] > model.ordering.ranks[b])
+        rank = model.ordering.ranks.item
+        focus.update([b for a, b in arcs if rank(a) > rank(b)])
         if not focus and not n_kicks:
             return model.ordering
-        rules = Rules(self._precedes, search.free.banned.copy())
-        rules.banned[children] = ~search.sets.required[children]
-        for parent, child in banned:
-            rules.banned[child] |= search.sets.bit_of[parent, child]
-        pulls = np.array([v for first, then in (*turns, *arcs) for v in (then, first)], np.int64)
-        fixed = pulls[2 * len(turns) + 1 :: 2], pulls[2 * len(turns) :: 2]
-        known, self._precedes[fixed] = self._precedes[fixed], True
-        ranks, listed = model.ordering.ranks, np.array(sorted(focus)) if focus else None
-        if n_kicks:
-            ordering = search.settle(ranks, rules, listed, n_kicks, pulls)
-        else:
-            ordering = search.descend(whole_ranks(ranks), rules, listed, 0, pulls, False)[0]
-        self._precedes[fixed] = known
-        return ordering if (ordering.ranks[fixed[0]] < ordering.ranks[fixed[1]]).all() else None
+        listed = sorted(focus) if focus else None
+        ordering = search.rearranged(model.ordering, listed, children, arcs, turns, banned, n_kicks)
+        rank = ordering.ranks.item
+        return ordering if all([rank(a) < rank(b) for a, b in arcs]) else None
 
 
 def _pruned(families: Families) -> Families:
@@ -192,19 +180,18 @@ def _pruned(families: Families) -> Families:
     }
 
 
-def _causes(families: Families) -> dict[int, set[int]] | None:
-    """Each node's observed parents, and those that reach it through hidden variables.
-
-    None if the hidden variables form a cycle.
-    """
-    causes: dict[int, set[int]] = {}
-    waiting = sorted(families)
+@lru_cache(maxsize=256)
+def _fixed_arcs(outline: tuple[tuple[int, tuple[int, ...]], ...]) -> list[Pair] | None:
+    """Into each observed node: from its parents, and from those that reach it through hidden
+    variables. None if the hidden variables form a cycle."""
+    parents_of, causes = dict(outline), dict[int, set[int]]()
+    waiting = sorted(parents_of)
     while waiting:
         for node in waiting:
-            parents = families[node].parents
+            parents = parents_of[node]
             if all(parent >= 0 or parent in causes for parent in parents):
                 causes[node] = {v for p in parents for v in (causes[p] if p < 0 else (p,))}
         if causes.keys().isdisjoint(waiting):
             return None
         waiting = [node for node in waiting if node not in causes]
-    return causes
+    return [(cause, node) for node in sorted(causes) if node >= 0 for cause in causes[node]]

@@ -9,7 +9,6 @@ from confoundry.graphs.causal import Pair
 from confoundry.models.families.tables import FULL
 from confoundry.models.structure import Family
 from confoundry.search.hidden.cliques import (
-    LARGEST_CLIQUE,
     cliques,
     common_causes,
     dependent_neighbours,
@@ -117,7 +116,7 @@ class HiddenSearch:
                     self.model = other
                     self._try_pairs(dict.fromkeys(pairs))
                     if self.models.scorer.sample.quantities:  # among labels it finds no more
-                        self._try_cliques(largest=3)
+                        self._try_cliques(corner=v)
                     if self.model.score > model.score + TIE and self.model.fits != other.fits:
                         return
                     self.model, self._around = model, around
@@ -147,7 +146,8 @@ class HiddenSearch:
                 ):
                     self._judge(climb.run(), node)
 
-    def _try_cliques(self, largest: int = LARGEST_CLIQUE) -> None:
+    def _try_cliques(self, corner: int | None = None) -> None:
+        """All of them, or the triangles at one corner."""
         if not self._many_children:
             return
         around = self.around
@@ -160,7 +160,7 @@ class HiddenSearch:
                 if not self.model.is_pair(node)
             )
             if (
-                len(clique) <= largest
+                (corner is None or (len(clique) == 3 and corner in clique))
                 and not (explained or self._is_settled(clique))
                 and _edges(around, clique) == _edges(self.around, clique)
                 and self._is_new("clique", clique)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -38,6 +38,10 @@ class Ordering:
     scores: Floats
     total: float
 
+    @cached_property
+    def whole_ranks(self) -> Floats:
+        return _whole(self.ranks)
+
 
 class OrderSearch:
     """The parent sets of one complete sample, and the searches that run on them."""
@@ -53,6 +57,7 @@ class OrderSearch:
         )
         np.fill_diagonal(self.allowed, False)
         self.free = Rules(precedes if precedes.any() else np.zeros((0, 0), bool), np.zeros(n, int))
+        self._precedes = precedes.copy()
         self.sets = sets = parent_sets.empty_sets(n)
         self._seed = seed % 2**32 << 24
         self._scanned = np.full(n, -1)
@@ -119,15 +124,46 @@ class OrderSearch:
     ) -> Ordering:
         """Improve an order until every neighbour of the chosen parent sets has been scored."""
         # Bounded, because a full list can keep dropping the entries that it has just expanded.
-        ranks = whole_ranks(ranks)
+        ranks = _whole(ranks)
         for _ in range(_MAX_ROUNDS):
-            ordering, incomplete = self.descend(ranks, rules, focus, n_kicks, pulls)
+            ordering, incomplete = self._descend(ranks, rules, focus, n_kicks, pulls)
             if not (incomplete and self.expand_wanted()):
                 break
             n_kicks, pulls = 0, _NO_PULLS
         return ordering
 
-    def descend(
+    def rearranged(
+        self,
+        ordering: Ordering,
+        focus: list[int] | None,
+        bound: list[int],
+        fixed: Sequence[Pair],
+        turns: Sequence[Pair],
+        banned: Sequence[Pair],
+        n_kicks: int,
+    ) -> Ordering:
+        """Improve an ordering around `focus`, once the first of each of `turns` is before the second.
+
+        The variables in `bound` pick no parents, no variable uses a `banned` arc, and the `fixed`
+        arcs bind the order. Without kicks, no parent set is scored.
+        """
+        sets, rules = self.sets, Rules(self._precedes, self.free.banned.copy())
+        for child in bound:
+            rules.banned[child] = ~sets.required.item(child)
+        for parent, child in banned:
+            rules.banned[child] |= sets.bit_of[parent, child]
+        pulls = np.array([v for first, then in (*turns, *fixed) for v in (then, first)], np.int64)
+        cells = pulls[2 * len(turns) + 1 :: 2], pulls[2 * len(turns) :: 2]
+        known, self._precedes[cells] = self._precedes[cells], True
+        listed = None if focus is None else np.array(focus)
+        if n_kicks:
+            ordering = self.settle(ordering.ranks, rules, listed, n_kicks, pulls)
+        else:
+            ordering = self._descend(ordering.whole_ranks.copy(), rules, listed, 0, pulls, False)[0]
+        self._precedes[cells] = known
+        return ordering
+
+    def _descend(
         self,
         ranks: Floats,
         rules: Rules,
@@ -263,6 +299,6 @@ def _decode(candidates: Ints, child: int, mask: int) -> tuple[int, ...]:
     return tuple(sorted(candidates[child, list(members(mask))].tolist()))
 
 
-def whole_ranks(ranks: Floats) -> Floats:
+def _whole(ranks: Floats) -> Floats:
     """The same order on distinct whole numbers, since moves halve the gaps between ranks."""
     return ranks.argsort(kind="stable").argsort().astype(float)
