@@ -31,8 +31,8 @@ WITHOUT: dict[str, dict[str, object]] = {
     },
     "the prior against hubs": {"search.hidden.models._HUB_ARCS": 0},
     "the priors on states and shifts": {
-        "scores.mixtures._STATE_COST": 0,
-        "scores.mixtures.SHIFT_COST": 0,
+        "scores.mixture_prices._STATE_COST": 0,
+        "scores.mixture_prices.SHIFT_COST": 0,
     },
     "equivalent DAGs": {"search.hidden.search.HiddenSearch._try_equivalents": lambda _: None},
 }

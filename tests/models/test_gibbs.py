@@ -6,11 +6,12 @@ Each row is a chain of its own, so many copies of one row give independent draws
 import numpy as np
 import pytest
 from scipy.special import softmax
-from scipy.stats import chisquare
+from scipy.stats import chisquare, norm
 
 from confoundry.models import gibbs
 from confoundry.models.conditionals import fit_additive, fit_table
-from confoundry.models.gibbs import LOGIT, TABLE, Chains, Conditional
+from confoundry.models.gibbs import Chains, number_confusion
+from confoundry.models.wiring import LOGIT, TABLE, Conditional
 from tests.scores.numeric_samples import sample_of_numbers
 
 N_LEVELS = np.array([2, 3, 2, 3])
@@ -54,10 +55,10 @@ def run(conditionals, row, confusions, seed=0):
 
 def assert_drawn_from(levels, posterior):
     counts = np.zeros(posterior.shape)
-    np.add.at(counts, tuple(levels.T), 1)
+    np.add.at(counts, tuple(levels), 1)
     possible = posterior > 0
     assert not counts[~possible].any()
-    assert chisquare(counts[possible], len(levels) * posterior[possible]).pvalue > 1e-3
+    assert chisquare(counts[possible], levels.shape[1] * posterior[possible]).pvalue > 1e-3
 
 
 def uneven_confusions(variables):
@@ -117,7 +118,7 @@ def test_a_hub_of_many_children_does_not_underflow():
     seen = np.tile(np.append(-1, np.arange(n) % 2)[:, None], 2000)
     chains = Chains(seen, np.full(n + 1, 2), np.random.default_rng(0))
     chains.sweep([prior, *[sign] * n], {})
-    assert chains.levels[:, 0].mean() == pytest.approx(0.7, abs=0.04)
+    assert chains.levels[0].mean() == pytest.approx(0.7, abs=0.04)
 
 
 @pytest.mark.parametrize("skewed", [False, True])
@@ -127,17 +128,46 @@ def test_a_blank_number_is_drawn_from_its_normal_posterior(skewed):
     a, b, c = rng.normal(size=(3, 6000)).cumsum(axis=0)
     sample = sample_of_numbers(a, np.exp(b) if skewed else b, c)
     conditionals = [
-        fit_additive(sample, sample.levels.T, v, 0, [(v - 1, 0, 1)] * (v > 0)) for v in range(3)
+        fit_additive(sample, sample.levels, v, 0, [(v - 1, 0, 1)] * (v > 0)) for v in range(3)
     ]
     seen, blank = sample.levels.copy(), rng.random(6000) < 0.5
     seen[1, blank] = -1
     chains = Chains(seen, sample.n_levels, rng, range(3))
     for _ in range(10):
         chains.sweep(conditionals, {})
-    np.testing.assert_array_equal(chains.levels.T[seen >= 0], seen[seen >= 0])
-    drawn, mean = np.sort(b)[chains.levels[blank, 1]], (a + c)[blank] / 2
+    np.testing.assert_array_equal(chains.levels[seen >= 0], seen[seen >= 0])
+    drawn, mean = np.sort(b)[chains.levels[1, blank]], (a + c)[blank] / 2
     assert np.polyfit(mean, drawn, 1) == pytest.approx([1, 0], abs=0.04)
     assert (drawn - mean).var() == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_wrong_number_is_redrawn_as_often_as_bayes_rule_says():
+    """Given a -> b with unit slope and noise, a fifth of b is recorded as any value of b."""
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 20_000)).cumsum(axis=0)
+    sample = sample_of_numbers(a, b)
+    conditionals = [fit_additive(sample, sample.levels, v, 0, [(0, 0, 1)] * v) for v in range(2)]
+    seen, shuffled = sample.levels.copy(), rng.permutation(20_000)
+    seen[1, :4000], b[:4000] = seen[1, shuffled[:4000]], b[shuffled[:4000]]
+    chains = Chains(seen, sample.n_levels, rng, range(2))
+    for _ in range(10):
+        chains.sweep(conditionals, {1: number_confusion(0.2)})
+    wrong = 0.2 * norm.pdf(b, 0, 2**0.5)
+    wrong /= wrong + 0.8 * norm.pdf(b, a)
+    redrawn, groups = chains.levels[1] != seen[1], np.digitize(wrong, [0.15, 0.3, 0.8])
+    for group in range(4):
+        rows = groups == group
+        assert redrawn[rows].mean() == pytest.approx(wrong[rows].mean(), abs=0.03)
+
+
+def test_a_variable_that_was_set_says_nothing_of_its_parents_and_keeps_its_value():
+    (conditionals, _), were_set = network(TABLE), {1: np.ones(COPIES, bool)}
+    seen = np.tile(np.array([-1, 2, -1, -1])[:, None], COPIES)
+    chains = Chains(seen, N_LEVELS, np.random.default_rng(0), were_set=were_set)
+    for _ in range(15):
+        chains.sweep(conditionals, uneven_confusions([1]))
+    first, _, third, last = (one.values for one in conditionals)
+    assert_drawn_from(chains.levels, np.einsum("a,b,dac,bd->abcd", first, [0, 0, 1], third, last))
 
 
 def test_fitted_conditionals_are_those_that_drew_the_rows():
@@ -146,9 +176,9 @@ def test_fitted_conditionals_are_those_that_drew_the_rows():
     logits = np.outer(dose, [1, -1, 0]) + np.eye(3)[group]
     label = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
     sample, truth = sample_of_numbers(group, dose, label), softmax(logits, axis=1)
-    levels = np.ascontiguousarray(sample.levels.T)
+    levels = sample.levels
     logit = fit_additive(sample, levels, 2, 0, [(0, 0, 2), (1, 0, 1)])
-    found = logit.values.ravel() + logit.effects[0][group] + logit.effects[1][levels[:, 1]]
+    found = logit.values.ravel() + logit.effects[0][group] + logit.effects[1][levels[1]]
     np.testing.assert_allclose(softmax(found, axis=1), truth, atol=0.03)
     table = fit_table(levels, sample.n_levels, 2, (0,)).values
     np.testing.assert_allclose(table, [truth[group == g].mean(0) for g in range(3)], atol=0.02)

@@ -50,7 +50,7 @@ def log_marginal(counts, prior):
 
 
 def dirichlet(counts):
-    marginals = [log_marginal(counts, prior) for prior in family._PSEUDO_COUNTS]
+    marginals = [log_marginal(counts, prior) for prior in family.PSEUDO_COUNTS]
     return logsumexp(marginals) - math.log(len(marginals))
 
 

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pyagrum
 import pytest
+from numba import njit
 
 from confoundry.scores import family
-from confoundry.scores.family import SCORES, dirichlet_score, make_score, score_extensions
+from confoundry.scores.family import SCORES, make_score, score_extensions
+from confoundry.scores.prices import table_price
 from tests.scores import naive
 from tests.scores.naive import ints, random_columns
 from tests.scores.single_family import score_family
@@ -69,4 +71,9 @@ def test_scores_equal_pyagrums(name, choose):
 def test_dirichlet_score_of_expected_counts():
     counts = np.random.default_rng(0).gamma(0.5, 40, (6, 3))
     counts[2] = 0
-    assert dirichlet_score(counts) == pytest.approx(naive.dirichlet(counts), abs=1e-8)
+    cells, sizes = (
+        np.pad(values, (0, 6))[: len(values) // 8 * 8 + 8]
+        for values in (counts.ravel(), counts.sum(axis=1))
+    )
+    expected = naive.log_likelihood(counts) - naive.dirichlet(counts)
+    assert njit(table_price)(cells, sizes, 3) == pytest.approx(expected, abs=1e-4)

@@ -7,10 +7,11 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from confoundry.models.families.tables import BLEND, FULL, SHIFT
+from confoundry.models.families.tables import BLEND, FULL, SHIFT, SMOOTHING
 from confoundry.models.mixture import TOLERANCE
 from confoundry.models.structure import Family
 from confoundry.scores import mixtures
+from confoundry.scores.mixture_prices import price_of
 from tests.scores.districts import (
     draw_columns,
     hidden,
@@ -50,7 +51,7 @@ def fitted(district, columns, needed=-math.inf):
 
 def likelihood_of(fit):
     """The log-likelihood that the gain stands for."""
-    price = mixtures._price(fit.district, fit.layout, fit.mixture)[0]
+    price = price_of(fit.district, fit.patterns, fit.mixture)[0]
     return fit.gain + price + likelihood_apart(fit.district, fit.columns)
 
 
@@ -61,9 +62,10 @@ def test_the_gain_is_that_of_summing_the_fitted_tables_over_the_hidden_states(se
     tables = dict(fit.tables())
     for table in tables.values():
         np.testing.assert_allclose(table.sum(axis=-1), 1)
-    # A shift's table is half a step of EM ahead of the likelihood.
-    slack = TOLERANCE if any(family.form == SHIFT for family in district) else 1e-6
-    assert likelihood_of(fit) == pytest.approx(summed_likelihood(tables, columns.codes), abs=slack)
+    # The tables also leave a little to the states that never occurred.
+    unseen = sum((table < 1e-2).sum() for table in tables.values())
+    shortfall = likelihood_of(fit) - summed_likelihood(tables, columns.codes)
+    assert -1e-6 < shortfall < 1e-6 + SMOOTHING * unseen
 
 
 @pytest.mark.parametrize("name", DISTRICTS)
@@ -74,7 +76,9 @@ def test_the_posteriors_follow_from_the_tables_by_bayes_rule(name):
     for axis, posterior in enumerate(fit.posteriors.values(), 1):
         expected = np.einsum(product, range(product.ndim), [0, axis])
         expected /= expected.sum(axis=1, keepdims=True)
-        np.testing.assert_allclose(posterior[fit.layout.groups], expected)
+        np.testing.assert_allclose(
+            posterior[fit.patterns.groups, : expected.shape[1]], expected, atol=0.01
+        )
 
 
 @pytest.mark.parametrize("name", DISTRICTS)

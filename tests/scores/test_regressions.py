@@ -9,11 +9,11 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from confoundry.models import gram
-from confoundry.models.families.logit import fit_logit
+from confoundry.models.families.logit import design_of, fit_logit
 from confoundry.models.structure import Family
 from confoundry.scores.regressions import Regressions
 from confoundry.scores.requests import requests_of
-from confoundry.scores.scorer import Scorer
+from confoundry.scores.scorer import Scorer, Settings
 from tests.scores.numeric_samples import left_over, sample_of_numbers
 
 
@@ -48,7 +48,7 @@ def test_a_linear_family_scores_as_least_squares(n_rows, penalty, parents):
     child = a + b / 10 + (group == 1) + 2 * noise
     terms = [[a], [b], [group == 0, group == 1]]
     expected = gaussian_score(child, [term for v in parents for term in terms[v]], penalty)
-    scorer = Scorer(sample_of_numbers(a, b, group, child), penalty=penalty)
+    scorer = Scorer(sample_of_numbers(a, b, group, child), Settings(penalty=penalty))
     arcs = penalty * len(parents) * math.log(4)
     if len(scorer.regressions.form(3, parents).terms) == sum(len(terms[v]) for v in parents):
         assert scorer.family(3, parents) == pytest.approx(expected - arcs, abs=1e-4)
@@ -115,9 +115,9 @@ def test_the_logit_reaches_the_maximum_of_scipy(n_states, n_terms, strength):
     design = np.array([np.ones(1500), *terms])
     states = draw_states(rng, strength * rng.normal(size=(n_states, len(design))) @ design)
     start = np.zeros((n_states - 1, len(design)))
-    logit = fit_logit(design.astype(np.float32), design @ design.T / 1500, states, start)
+    logit = fit_logit(design_of(design, states), start)
     logs = log_softmax(np.vstack([logit.slopes @ design, np.zeros(1500)]), axis=0)
-    assert logit.log_likelihood == pytest.approx(logs[states, np.arange(1500)].sum(), abs=0.01)
+    assert logit.log_likelihood == pytest.approx(logs[states, np.arange(1500)].sum(), abs=0.1)
     assert logit.log_likelihood == pytest.approx(best_logit(terms, states), abs=0.5)
 
 

@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from confoundry.kernels.columns import make_columns
-from confoundry.models.families.tables import BLEND, SHIFT
+from confoundry.models.families.tables import BLEND, SHIFT, Shape
 from confoundry.models.structure import Family
 from confoundry.scores.labels import LabelScorer
 from confoundry.scores.prices import price
@@ -18,7 +18,7 @@ from tests.scores.naive import contingency, family_counts, ints, log_likelihood,
 
 def gain_of_first(columns, last_form):
     """What variable 0 adds to the family of 2, which has the parent 1."""
-    return sparing_gains(columns, ints(1, 2), ints(0), np.full(1, -np.inf), last_form)[0]
+    return sparing_gains(columns, ints(1, 2), ints(0), np.full(1, -np.inf), 0.0, last_form)[0]
 
 
 def best_gain(form, columns):
@@ -36,7 +36,9 @@ def best_gain(form, columns):
         return -(counts * np.log(table)).sum()
 
     best = -minimize(loss, np.zeros(1 + (n_others + n_causes) * width), method="L-BFGS-B").fun
-    cost = price(form, counts.shape, counts.ravel(), 1.0)
+    bounds, states = np.arange(n_others + 1) * width, np.tile(np.arange(width), n_others)
+    by_slot = np.pad(counts.swapaxes(1, 2).reshape(-1, n_causes), ((0, 0), (0, 8 - n_causes)))
+    cost = price(form, Shape(bounds, states, n_causes, width, 0), by_slot, 1.0)
     return best - cost - log_likelihood(counts.sum(axis=1))
 
 

@@ -7,7 +7,7 @@ from confoundry.data.constraints import Constraints
 from confoundry.models.families.tables import FULL, SHIFT
 from confoundry.models.sample import Sample
 from confoundry.models.structure import Family, districts_of
-from confoundry.scores.scorer import Scorer
+from confoundry.scores.scorer import Scorer, Settings
 from confoundry.search.budget import Budget
 from confoundry.search.hidden.models import TIE, Model, Models
 from confoundry.search.order.search import OrderSearch
@@ -32,7 +32,7 @@ ROUTES = {
 
 
 def plain_model(sample):
-    scorer = Scorer(sample, sparing=True)
+    scorer = Scorer(sample, Settings(sparing=True))
     search = OrderSearch(scorer, Constraints.none(sample.n_variables), Budget(), 0)
     ordering = search.with_sparing_forms(search.run())
     return Models(search), Model({}, {}, ordering, ordering.total)

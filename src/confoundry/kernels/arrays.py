@@ -13,5 +13,7 @@ Ints: TypeAlias = NDArray[np.int64]
 Levels: TypeAlias = NDArray[np.signedinteger[Any]]
 # Values by row, which are kept in single precision.
 Rows: TypeAlias = NDArray[np.floating[Any]]
+# Single precision holds each whole number, and each half between them, up to this.
+LARGEST_EXACT = 1 << 23
 # Bitsets are signed words too: Numba turns a mix of signed and unsigned integers into floats.
 Bits: TypeAlias = NDArray[np.int64]

@@ -96,7 +96,9 @@ def count_rows(levels: Levels, n_levels: Ints) -> Floats:
     """The contingency table of these variables, over the rows in which none is blank."""
     shape = n_levels.tolist()
     counts = np.zeros((math.prod(shape[:-1]) + 1, shape[-1] + 1), np.int64)
-    _count_rows(np.ascontiguousarray(levels, np.int16), n_levels, np.arange(len(shape) - 1), counts.ravel())
+    _count_rows(
+        np.ascontiguousarray(levels, np.int16), n_levels, np.arange(len(shape) - 1), counts.ravel()
+    )
     return counts[1:, 1:].reshape(shape).astype(float)
 
 

@@ -90,7 +90,9 @@ def inlined(function: Function) -> Function:
 def macro(function: Function) -> Function:
     """For a function that returns views of arrays. Its body is pasted into its callers, since only
     some of them count references."""
-    return cast(Function, extending.register_jitable(inline="always", _nrt=True, **_OPTIONS)(function))
+    return cast(
+        Function, extending.register_jitable(inline="always", _nrt=True, **_OPTIONS)(function)
+    )
 
 
 def intrinsic(generator: Callable[..., Any]) -> Callable[..., Any]:

@@ -14,15 +14,12 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from confoundry.kernels.arrays import Floats
-from confoundry.kernels.jit import inlined, inner, intrinsic
+from confoundry.kernels.jit import inner, intrinsic
 
 LANES, BLOCK = 8, 64
-LARGEST_WHOLE = 1 << 24
 Vector: TypeAlias = Any
 
 _INDEX = ir.IntType(32)
-_FRACTION_BITS, _BIAS = {32: 23, 64: 52}, {32: 127, 64: 1023}
 
 
 class _VectorType(types.Type):
@@ -94,7 +91,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, row: Any, column: Any) -> Any:
-    """Whole numbers of 32 bits come as singles, which hold them exactly up to `LARGEST_WHOLE`."""
+    """Whole numbers of 32 bits come as singles, so they must not pass `LARGEST_EXACT`."""
     kind = _VectorType(types.float32 if array.dtype == types.int32 else array.dtype)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -117,7 +114,7 @@ def gather(_: Any, array: Any, start: Any, places: Any) -> Any:
         addresses.type = ir.VectorType(first.type, BLOCK)
         everywhere = ir.VectorType(ir.IntType(1), BLOCK)(1)
         given = addresses, _INDEX(4), everywhere, vector(ir.Undefined)
-        return _call(builder, f"llvm.masked.gather.v{BLOCK}f32.v{BLOCK}p0", *given)
+        return call_llvm(builder, f"llvm.masked.gather.v{BLOCK}f32.v{BLOCK}p0", *given)
 
     return places(array, types.int64, places), generate
 
@@ -148,7 +145,7 @@ def add_popcounts(_: Any, array: Any, row: Any, column: Any, words: Any, mask: A
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = _address(context, builder, signature, arguments)
         shared = builder.and_(arguments[3], _as_vector(context, builder, arguments[4], mask, words))
-        counts = _call(builder, f"llvm.ctpop.v{LANES}i64", shared)
+        counts = call_llvm(builder, f"llvm.ctpop.v{LANES}i64", shared)
         builder.store(builder.add(builder.load(address, align=4), counts), address, align=4)
 
     return types.void(array, types.int64, types.int64, words, mask), generate
@@ -178,78 +175,10 @@ def total(_: Any, vector: Any) -> Any:
     return vector.dtype(vector), generate
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
+def call_llvm(builder: Any, name: str, *arguments: Any) -> Any:
     """One of LLVM's own functions, whose result is like its last argument."""
     kind = ir.FunctionType(arguments[-1].type, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-
-@intrinsic
-def _floor(_: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _call(builder, f"llvm.floor.v{vector.count}f{vector.dtype.bitwidth}", arguments[0])
-
-    return vector(vector), generate
-
-
-@intrinsic
-def _exponent(_: Any, vector: Any) -> Any:
-    """The whole part of each positive lane's logarithm to base 2."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = vector.dtype.bitwidth
-        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
-        biased = builder.lshr(builder.bitcast(arguments[0], words), words(_FRACTION_BITS[bits]))
-        exponents = builder.sub(builder.trunc(biased, small), small(_BIAS[bits]))
-        return builder.sitofp(exponents, arguments[0].type)
-
-    return vector(vector), generate
-
-
-@intrinsic
-def _two_to(_: Any, vector: Any) -> Any:
-    """2 to the power of each lane, which is whole."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = vector.dtype.bitwidth
-        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
-        biased = builder.add(builder.fptosi(arguments[0], small), small(_BIAS[bits]))
-        shifted = builder.shl(builder.zext(biased, words), words(_FRACTION_BITS[bits]))
-        return builder.bitcast(shifted, arguments[0].type)
-
-    return vector(vector), generate
-
-
-_ROOT_TWO, _LOG_TWO = math.sqrt(2), math.log(2)
-
-
-@inlined
-def log(x: Vector) -> Vector:
-    """Of positive lanes, to twelve digits."""
-    exponent = _exponent(x * _ROOT_TWO)
-    fraction = x * _two_to(0.0 - exponent)
-    s = (fraction - 1.0) / (fraction + 1.0)
-    z = s * s
-    series = 2 / 7 + z * (2 / 9 + z * (2 / 11 + z * (2 / 13)))
-    return exponent * _LOG_TWO + s * (2.0 + z * (2 / 3 + z * (2 / 5 + z * series)))
-
-
-@inlined
-def exp(x: Vector) -> Vector:
-    """Of lanes between -80 and 80, to seven digits."""
-    whole = _floor(x * (1 / _LOG_TWO) + 0.5)
-    r = x - whole * _LOG_TWO
-    series = 1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720)))
-    return _two_to(whole) * (1.0 + r * (1.0 + r * (0.5 + r * series)))
-
-
-@inner
-def weighted_logs(weights: Floats, values: Floats) -> float:
-    """The sum of weight x log(value). The arrays' sizes are multiples of `LANES`."""
-    sums = spread(0.0)
-    for first in range(0, weights.size, LANES):
-        sums += load(weights, 0, first) * log(load(values, 0, first) + 1e-300)
-    return float(total(sums))
 
 
 @inner

@@ -7,8 +7,8 @@ import numpy as np
 from confoundry.kernels.arrays import Ints, Levels
 from confoundry.kernels.counting import count_rows
 from confoundry.models.families.logit import design_of, fit_logit
-from confoundry.models.gibbs import LOGIT, NORMAL, TABLE, Conditional
 from confoundry.models.sample import Sample
+from confoundry.models.wiring import LOGIT, NORMAL, TABLE, Conditional
 
 # Imaginary rows in each cell. With fewer, a wrong draw in a rare cell would confirm itself.
 _PSEUDO_COUNT = 0.1

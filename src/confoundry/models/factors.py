@@ -44,7 +44,9 @@ class Factors:
     doubt: Floats
 
 
-def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int, needed: float = -math.inf) -> Factors:
+def fit_factors(
+    gram: Gram, equations: Sequence[Equation], n_hidden: int, needed: float = -math.inf
+) -> Factors:
     """The first equations are those of the hidden variables. EM stops once it gains too slowly to
     reach what is `needed`."""
     hidden = [equation.target for equation in equations[:n_hidden]]
@@ -67,7 +69,9 @@ def fit_factors(gram: Gram, equations: Sequence[Equation], n_hidden: int, needed
     apart = -gram.n_rows / 2 * (np.log(variances).sum() + len(equations) - n_hidden)
     _start(moments, uses, rows, variances, n_hidden)
     weights = np.zeros((n_hidden, len(terms)))
-    likelihood = _climb(moments, uses, targets, rows, variances, weights, fits, gram.n_rows, apart + needed)
+    likelihood = _climb(
+        moments, uses, targets, rows, variances, weights, fits, gram.n_rows, apart + needed
+    )
     spreads = np.sqrt(moments.diagonal()[:n_hidden])
     slopes = -rows[:, :n_hidden] * spreads * uses[:, :n_hidden]
     doubt = moments[:n_hidden, :n_hidden] - weights @ moments[n_hidden:, :n_hidden]

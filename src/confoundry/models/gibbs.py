@@ -2,20 +2,16 @@
 values behind cells that may be wrong. Each row is a chain of its own, and a block of rows is drawn
 as one vector."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from confoundry.kernels.arrays import Flags, Floats, Ints, Levels, Rows
+from confoundry.kernels.arrays import LARGEST_EXACT, Flags, Floats, Ints, Levels, Rows
 from confoundry.kernels.bits import uniform
 from confoundry.kernels.counting import count_rows
 from confoundry.kernels.jit import inlined, inner, kernel
-from confoundry.kernels.rows import exponentiate
+from confoundry.kernels.logarithms import exponentiate, log
 from confoundry.kernels.vectors import (
     BLOCK,
     Vector,
@@ -25,48 +21,33 @@ from confoundry.kernels.vectors import (
     is_equal,
     larger,
     load,
-    log,
     store,
     total,
 )
+from confoundry.models.wiring import LOGIT, NORMAL, TABLE, Conditional, Wiring, flatten
 
-TABLE, NORMAL, LOGIT = range(3)
-# A blank number is drawn among its present value and those of this many other rows.
+# A number is drawn among its recorded or present value and those of this many other rows.
 _DONORS = 7
 _CELLS_A_CALL = 5_000_000  # so that Ctrl-C is heard
+# The layers of the scratch, each with a block for every option or state.
+_OPTIONS, _WEIGHTS, _SUMS, _LOGITS = range(4)
 
 
-@dataclass(frozen=True, eq=False)
-class Conditional:
-    """The distribution of one variable given its parents.
+class _State(NamedTuple):
+    """By variable and row. `is_free` is 0 where a variable was set, and empty if none was."""
 
-    A `TABLE` has an axis for each parent, and last the variable's own. The others have one of
-    `effects` for each parent, by its level. Those of a `LOGIT` add to the log-odds in `values`.
-    Those of a `NORMAL` add, with a last one for the variable, to a standard normal residual, and
-    `values` holds the log-density of the variable's levels among the donors.
-    """
-
-    kind: int
-    parents: tuple[int, ...]
-    values: Floats
-    effects: tuple[Floats, ...] = ()
-
-
-class _Wiring(NamedTuple):
-    """Family f has the `members` from `firsts[f]` on, each a variable, its stride or the start of
-    its effects, and f. `entries` holds the same rows by variable. `starts` index the values."""
-
-    kinds: Ints
-    starts: Ints
-    firsts: Ints
-    members: Ints
-    first_entries: Ints
-    entries: Ints
+    n_levels: Ints
+    is_numeric: Flags
+    seen: Levels
+    now: Levels
+    is_free: Rows
+    donors: Rows
+    scratch: Rows
 
 
 class Chains:
     """`seen` has the shape (variables, rows), and -1 for a blank. The variables in `numeric` draw
-    their blanks from the values that were seen. In the rows that `were_set[v]` marks, v does not
+    their values from those that were seen. In the rows that `were_set[v]` marks, v does not
     follow its parents, and is recorded faithfully."""
 
     def __init__(
@@ -77,27 +58,27 @@ class Chains:
         numeric: Sequence[int] = (),
         were_set: Mapping[int, Flags] | None = None,
     ) -> None:
-        self._is_free = empty_rows(len(seen) if were_set else 0, seen.shape[1]) + 1
-        for v, rows in (were_set or {}).items():
-            self._is_free[v, : len(rows)] = ~rows
-        self._n_levels, self._rng, self._n_rows = n_levels, rng, seen.shape[1]
-        self._seen, self._now = (empty_rows(*seen.shape, np.int32) for _ in range(2))
-        self._seen[:, : self._n_rows] = self.levels[:] = seen
+        (n, self._n_rows), self._rng = seen.shape, rng
+        known, now = (empty_rows(n, self._n_rows, np.int32) for _ in range(2))
+        known[:, : self._n_rows] = seen
+        self.levels: Levels = now[:, : self._n_rows]
+        self.levels[:] = seen
         for v in np.flatnonzero(seen.min(axis=1) < 0).tolist():
-            blank, known = seen[v] < 0, seen[v][seen[v] >= 0]
-            self.levels[v, blank] = rng.choice(known if len(known) else n_levels[v], blank.sum())
-        self._donors = self.levels.astype(np.float32) if numeric else np.zeros((0, 0), np.float32)
-        self._is_numeric = np.isin(np.arange(len(seen)), numeric)
-
-    @property
-    def levels(self) -> Levels:
-        """The present draws."""
-        return self._now[:, : self._n_rows]
+            blank, values = seen[v] < 0, seen[v][seen[v] >= 0]
+            self.levels[v, blank] = rng.choice(values if len(values) else n_levels[v], blank.sum())
+        is_free = empty_rows(n if were_set else 0, self._n_rows) + 1
+        for v, rows in (were_set or {}).items():
+            is_free[v, : len(rows)] = ~rows
+        is_numeric = np.isin(np.arange(n), numeric)
+        donors = self.levels[: n if numeric else 0, :: 1 + self._n_rows // LARGEST_EXACT].astype(np.float32, "C")
+        widest = max(_DONORS + 1, n_levels[~is_numeric].max(initial=0))
+        scratch = empty_rows(4 * widest, BLOCK).reshape(4, widest, BLOCK)
+        self._state = _State(n_levels, is_numeric, known, now, is_free, donors, scratch)
 
     def recorded_as(self, v: int) -> Floats:
         """How often each present state of a label was seen as each state."""
-        both = np.array([self.levels[v], self._seen[v, : self._n_rows]])
-        return count_rows(both, self._n_levels[[v, v]])
+        both = np.array([self.levels[v], self._state.seen[v, : self._n_rows]], np.int16)
+        return count_rows(both, self._state.n_levels[[v, v]])
 
     def sweep(
         self,
@@ -105,21 +86,17 @@ class Chains:
         confusions: Mapping[int, Floats],
         totals: Floats | None = None,
     ) -> None:
-        """Redraw each unknown value given the rest of its row.
+        """Redraw each unknown value in `levels` given the rest of its row.
 
-        `confusions[v][true, seen]` is how v is recorded, if not faithfully. For a number it is
-        `number_confusion`. The probabilities of the last variables' levels are added to `totals[row, v, level]`, which counts from the end.
+        `confusions[v][true, seen]` is how a label is recorded, if not faithfully; a number has a
+        `number_confusion`. The probabilities of the last variables' levels, all blank, are added
+        to `totals[row, v, level]`, which counts from the end.
         """
-        wiring, values, confusion_starts = _flatten(conditionals, confusions)
-        seed, n = int(self._rng.integers(2**62)), len(self._n_levels)
+        model, seed = flatten(conditionals, confusions), int(self._rng.integers(2**62))
         totals = np.zeros((0, 0, 0)) if totals is None else totals
-        widest = max(_DONORS + 1, self._n_levels[~self._is_numeric].max(initial=0))
-        scratch = empty_rows(4 * widest, BLOCK).reshape(4, widest, BLOCK)
-        step = max(_CELLS_A_CALL // n // BLOCK, 1) * BLOCK
+        step = max(_CELLS_A_CALL // len(self.levels) // BLOCK, 1) * BLOCK
         for first in range(0, self._n_rows, step):
-            model = wiring, values, confusion_starts, self._n_levels, self._is_numeric
-            state = self._seen, self._now, self._is_free, self._donors, totals, scratch
-            _sweep(*model, *state, first, min(first + step, self._n_rows), seed)
+            _sweep(*model, self._state, totals, first, min(first + step, self._n_rows), seed)
 
 
 def number_confusion(rate: float) -> Floats:
@@ -132,129 +109,91 @@ def sweeps_for(n_rows: int) -> int:
     return min(max(1_000_000 // max(n_rows, 1), 20), 200)
 
 
-def _flatten(
-    conditionals: Sequence[Conditional], confusions: Mapping[int, Floats]
-) -> tuple[_Wiring, Rows, Ints]:
-    """The wiring, all values end to end with probabilities as logarithms, and the start of each
-    variable's confusion table among them, or -1."""
-    pieces = [piece for one in conditionals for piece in (one.values, *one.effects)]
-    is_probability = [one.kind == TABLE for one in conditionals for _ in (0, *one.effects)]
-    sizes = np.array([piece.size for piece in (*pieces, *confusions.values())])
-    values = np.concatenate([*pieces, *confusions.values()], axis=None)
-    logged = np.repeat(is_probability + [True] * len(confusions), sizes)
-    values[logged] = np.log(np.maximum(values[logged], 1e-100))
-    confusion_starts = np.full(len(conditionals), -1)
-    confusion_starts[list(confusions)] = (sizes.cumsum() - sizes)[len(pieces) :]
-    outline = tuple(
-        (one.kind, one.parents, one.values.shape, tuple(effect.size for effect in one.effects))
-        for one in conditionals
-    )
-    return _wire(outline), values.astype(np.float32), confusion_starts
-
-
-@lru_cache(maxsize=4)
-def _wire(
-    outline: tuple[tuple[int, tuple[int, ...], tuple[int, ...], tuple[int, ...]], ...],
-) -> _Wiring:
-    """For each family: its kind, its parents, the shape of its values and its effects' sizes."""
-    starts, members, end = [], [], 0
-    for f, (kind, parents, shape, sizes) in enumerate(outline):
-        start, *steps, end = accumulate((end, math.prod(shape), *sizes))
-        if kind == TABLE:
-            steps = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-        steps += [-1] * (kind == LOGIT)
-        starts.append(start)
-        members += [(v, step, f) for v, step in zip((*parents, f), steps, strict=True)]
-    listed, ends = np.array(members), np.arange(len(starts) + 1)
-    entries = listed[np.argsort(listed[:, 0], kind="stable")]
-    return _Wiring(
-        np.array([kind for kind, *_ in outline]),
-        np.array(starts),
-        np.searchsorted(listed[:, 2], ends),
-        listed,
-        np.searchsorted(entries[:, 0], ends),
-        entries,
-    )
-
-
 @kernel
 def _sweep(
-    wiring: _Wiring,
+    wiring: Wiring,
     values: Rows,
     confusion_starts: Ints,
-    n_levels: Ints,
-    is_numeric: Flags,
-    seen: Levels,
-    now: Levels,
-    is_free: Rows,
-    donors: Rows,
+    state: _State,
     totals: Floats,
-    scratch: Rows,
     first_row: int,
     last_row: int,
     seed: int,
 ) -> None:
-    options, weights, n = scratch[0], scratch[1], len(n_levels)
+    n, weights = len(state.n_levels), state.scratch[_WEIGHTS]
     for row in range(first_row, last_row, BLOCK):
         for v in range(n):
-            known, present = load(seen, v, row), load(now, v, row)
-            is_blank, is_noisy = is_equal(known, -1), confusion_starts[v] >= 0
-            if not is_noisy and total(is_blank) == 0:
+            is_open = is_equal(load(state.seen, v, row), -1)
+            if confusion_starts[v] >= 0:
+                is_free = load(state.is_free, v, row) if len(state.is_free) else is_open + 1.0
+                is_open = 1.0 - is_equal(is_open + is_free, 0)
+            elif total(is_open) == 0:
                 continue
-            count = _DONORS + 1 if is_numeric[v] else n_levels[v]
+            count = _DONORS + 1 if state.is_numeric[v] else state.n_levels[v]
             stream = seed + (row * n + v * BLOCK) * (_DONORS + 1)
-            for j in range(count):
-                option, cell = 0.0 * known + j, (known + is_blank) + j * count
-                if is_numeric[v]:
-                    rows = _luck(stream + j * BLOCK, scratch[2]) * (donors.shape[1] - 1) + 0.5
-                    option, cell = gather(donors, v * donors.shape[1], rows), 0.0 * known + min(j, 1)
-                    if j == 0:
-                        option = known + (present - known) * is_blank
-                    elif j == 1:  # the present value must stay among the options
-                        option += (present - option) * (1.0 - is_equal(present, known) - is_blank)
-                store(options, j, 0, option)
-                store(weights, j, 0, 0.0)
-                if is_noisy:
-                    store(weights, j, 0, gather(values, confusion_starts[v], cell) * (1.0 - is_blank))
+            _list_options(values, confusion_starts[v], state, v, row, count, stream)
             for entry in range(wiring.first_entries[v], wiring.first_entries[v + 1]):
-                _weigh(wiring, values, n_levels, now, is_free, row, entry, count, scratch)
+                _weigh(wiring, values, state, entry, row, count)
             size = exponentiate(weights, count)[1]
             for j in range(count if v >= n - totals.shape[1] else 0):
-                store(scratch[2], 0, 0, load(weights, j, 0) / size)
+                store(state.scratch[_SUMS], 0, 0, load(weights, j, 0) / size)
                 for i in range(min(BLOCK, last_row - row)):
-                    totals[row + i, v - n, j] += scratch[2, 0, i] * (is_noisy or seen[v, row + i] < 0)
-            left, drawn = _luck(stream, scratch[2]) * size, load(options, 0, 0)
-            for j in range(1, count):
-                left -= load(weights, j - 1, 0)
-                drawn += (load(options, j, 0) - drawn) * (1.0 - is_equal(larger(left, 0.0), 0.0))
-            is_open = larger(is_blank, load(is_free, v, row) if len(is_free) else 1.0 + 0.0 * known)
-            store(now, v, row, present + (drawn - present) * (is_open if is_noisy else is_blank))
+                    totals[row + i, v - n, j] += state.scratch[_SUMS, 0, i]
+            present, drawn = load(state.now, v, row), _draw(state.scratch, count, size, stream)
+            store(state.now, v, row, present + (drawn - present) * is_open)
 
 
 @inlined
-def _luck(stream: int, scratch: Rows) -> Vector:
+def _list_options(
+    values: Rows, confusion: int, state: _State, v: int, row: int, count: int, stream: int
+) -> None:
+    """The levels that v may take, each with the log-probability of what was recorded."""
+    known, present = load(state.seen, v, row), load(state.now, v, row)
+    is_blank, zero, n_donors = is_equal(known, -1), 0.0 * known, state.donors.shape[1]
+    for j in range(count):
+        option, cell = zero + j, known + is_blank + j * count
+        if state.is_numeric[v]:
+            rows = _luck(state.scratch, stream + j * BLOCK) * (n_donors - 1) + 0.5
+            option, cell = gather(state.donors, v * n_donors, rows), zero + min(j, 1)
+            if j == 0:
+                option = known + (present - known) * is_blank
+            elif j == 1:  # the present value must stay among the options
+                option += (present - option) * (1.0 - is_equal(present, known) - is_blank)
+        weight = gather(values, confusion, cell) * (1.0 - is_blank) if confusion >= 0 else zero
+        store(state.scratch[_OPTIONS], j, 0, option)
+        store(state.scratch[_WEIGHTS], j, 0, weight)
+
+
+@inlined
+def _draw(scratch: Rows, count: int, size: Vector, stream: int) -> Vector:
+    """One of the options, by weights that sum to `size`."""
+    left, drawn = _luck(scratch, stream) * size, load(scratch[_OPTIONS], 0, 0)
+    for j in range(1, count):
+        left -= load(scratch[_WEIGHTS], j - 1, 0)
+        drawn += (load(scratch[_OPTIONS], j, 0) - drawn) * (1.0 - is_equal(larger(left, 0.0), 0.0))
+    return drawn
+
+
+@inlined
+def _luck(scratch: Rows, stream: int) -> Vector:
+    numbers = scratch[_LOGITS, 0]
     for i in range(BLOCK):
-        scratch[0, i] = uniform(stream + i)
-    return load(scratch, 0, 0)
+        numbers[i] = uniform(stream + i)
+    return load(numbers, 0, 0)
 
 
 @inner
-def _weigh(
-    wiring: _Wiring,
-    values: Rows,
-    n_levels: Ints,
-    now: Levels,
-    is_free: Rows,
-    row: int,
-    entry: int,
-    count: int,
-    scratch: Rows,
-) -> None:
+def _weigh(wiring: Wiring, values: Rows, state: _State, entry: int, row: int, count: int) -> None:
     """Add a family's log-density to the weight of each option for one of its members."""
-    options, weights, sums, logits = scratch[0], scratch[1], scratch[2], scratch[3]
+    sums, logits, now, is_free = (
+        state.scratch[_SUMS],
+        state.scratch[_LOGITS],
+        state.now,
+        state.is_free,
+    )
     v, step, f = wiring.entries[entry, 0], wiring.entries[entry, 1], wiring.entries[entry, 2]
     kind, start = wiring.kinds[f], wiring.starts[f]
-    width = n_levels[f] if kind == LOGIT else 1
+    width = state.n_levels[f] if kind == LOGIT else 1
     for k in range(width):
         store(sums, k, 0, values[start + k] if kind == LOGIT else 0.0)
     for member in range(wiring.firsts[f], wiring.firsts[f + 1] - (kind == LOGIT)):
@@ -266,7 +205,7 @@ def _weigh(
             else:
                 add_to(sums, k, 0, gather(values, own_step + k, levels * width))
     for j in range(count):
-        option = load(options, j, 0)
+        option = load(state.scratch[_OPTIONS], j, 0)
         if kind == TABLE:
             density = gather(values, start, load(sums, 0, 0) + option * step)
         elif kind == NORMAL:
@@ -284,4 +223,5 @@ def _weigh(
                 density += logit * is_equal(load(now, f, row), k)
             top, size = exponentiate(logits, width)
             density -= top + log(size)
-        add_to(weights, j, 0, density * load(is_free, f, row) if len(is_free) else density)
+        density = density * load(is_free, f, row) if len(is_free) else density
+        add_to(state.scratch[_WEIGHTS], j, 0, density)

@@ -9,6 +9,7 @@ import numpy as np
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.bits import uniform
 from confoundry.kernels.jit import inlined, inner, kernel, macro
+from confoundry.kernels.logarithms import weighted_logs
 from confoundry.kernels.vectors import (
     LANES,
     add_to,
@@ -19,7 +20,6 @@ from confoundry.kernels.vectors import (
     spread,
     store,
     total,
-    weighted_logs,
 )
 from confoundry.models.families.tables import FULL, SHIFT, SMOOTHING, Shape, refit, tabulate
 from confoundry.models.patterns import Patterns
@@ -81,9 +81,7 @@ def shape_of(patterns: Patterns, mixture: Mixture, f: int) -> Shape:
     first_effect = len(patterns.states) + patterns.first_states[f]
     width = patterns.first_states[f + 1] - patterns.first_states[f]
     bounds = patterns.bounds[patterns.firsts[f] : patterns.firsts[f + 1] + 1]
-    return Shape(
-        bounds, patterns.states, mixture.causes[f, -1] + 1, width, first_effect
-    )
+    return Shape(bounds, patterns.states, mixture.causes[f, -1] + 1, width, first_effect)
 
 
 @macro
@@ -225,7 +223,9 @@ def _multiply_halves(
     for lane in range(0, factors.shape[1], LANES):
         for part in range(len(factors)):
             i = np.uint64(patterns.parts[part])
-            first, last = (0, patterns.middle) if part < n_first else (patterns.middle, slots.shape[1])
+            first, last = (
+                (0, patterns.middle) if part < n_first else (patterns.middle, slots.shape[1])
+            )
             product = load(factors, part, lane) * load(shares, part, lane) if back else spread(1.0)
             for f in range(first, last):
                 if back:

@@ -1,6 +1,5 @@
 """The distinct rows of a district's observed variables, and where each falls in its tables."""
 
-
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,8 @@ from confoundry.kernels.arrays import Codes, Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import group_rows
 from confoundry.kernels.jit import allocating, inner, kernel
-from confoundry.kernels.vectors import padded, weighted_logs
+from confoundry.kernels.logarithms import weighted_logs
+from confoundry.kernels.vectors import padded
 from confoundry.models.structure import District
 
 _PARENT, _CHILD = 1, 2
@@ -20,11 +20,11 @@ Observed = tuple[tuple[int, ...], ...]
 
 class Patterns(NamedTuple):
     """Row r of the data is the pattern `groups[r]`. Pattern i occurs `weights[i]` times, and takes
-    the slot `slots[i, f]` of table f. `strata[i]` numbers its configuration of all that is no child.
+    the slot `slots[i, f]` of table f. `strata[i]` numbers its configuration of the non-children.
 
     Table f has the configurations from `firsts[f]` on, and its child the states from
-    `first_states[f]` on, or just one if it is hidden. `bounds` and `states` are those of a `Shape`. `margins` counts each slot's rows,
-    and `examples` holds one of them.
+    `first_states[f]` on, or just one if it is hidden. `bounds` and `states` are those of a `Shape`.
+    `margins` counts each slot's rows, and `examples` holds one of them.
 
     The tables before `middle`, and the others, each see few distinct parts of the patterns. These
     are numbered in `halves[i]`, and `parts` holds a pattern for each.
@@ -92,7 +92,9 @@ def _patterns(codes: Codes, n_states: Ints, variables: Ints, roles: Ints, middle
     weights, margins = np.zeros(padded(n)), np.zeros(padded(n_slots))
     halves, parts, n_parts = np.empty((n, 2), np.int64), np.empty(2 * n, np.int64), 0
     for half, (first, last) in enumerate(((0, middle), (middle, n_tables))):
-        numbers, seen, _ = group_rows(distinct, counts, _with_role(roles, first, last, 3, listed))
+        numbers, seen, _ = group_rows(
+            distinct, counts, _with_role(roles, first, last, _PARENT | _CHILD, listed)
+        )
         for i in range(n):
             halves[i, half], parts[n_parts + numbers[i]] = n_parts + numbers[i], i
             weights[i] = sizes[i]

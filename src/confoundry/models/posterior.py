@@ -19,8 +19,9 @@ from confoundry.models.cells import (
     moral_graph,
 )
 from confoundry.models.elimination import MAX_CELLS, Elimination
-from confoundry.models.gibbs import TABLE, Chains, Conditional, sweeps_for
+from confoundry.models.gibbs import Chains, sweeps_for
 from confoundry.models.network import Network
+from confoundry.models.wiring import TABLE, Conditional
 
 MAX_PATTERNS = 1000
 _BURN_IN = 10

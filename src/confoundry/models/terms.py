@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from confoundry.kernels.arrays import Floats, Ints, Levels, Rows
+from confoundry.kernels.arrays import LARGEST_EXACT, Floats, Ints, Levels, Rows
 
 # The quantiles at which the spline has its knots, coarse to fine.
 _KNOTS = np.array([4, 2, 6, 1, 7, 3, 5]) / 8
@@ -72,6 +72,9 @@ def quantity_of(numbers: Floats) -> tuple[Quantity, Levels]:
     finite = numbers[np.isfinite(numbers)]
     bounded = np.clip(numbers[seen], finite.min(initial=0), finite.max(initial=0))
     values, places, counts = np.unique(bounded, return_inverse=True, return_counts=True)
+    if (step := 1 + len(values) // LARGEST_EXACT) > 1:  # the sampler can tell no more apart
+        values, places = values[::step], places // step
+        counts = np.bincount(places)
     levels = np.full(len(numbers), -1, np.int32)
     levels[seen] = places
     if len(values) < 2:

@@ -13,9 +13,9 @@ from confoundry.graphs.causal import CausalGraph
 from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.document import hidden_names
 from confoundry.kernels.columns import make_columns
+from confoundry.kernels.counting import count_rows
 from confoundry.kernels.vectors import LANES
 from confoundry.models.cells import Array, count, estimate, families_of
-from confoundry.kernels.counting import count_rows
 from confoundry.models.gibbs import sweeps_for
 from confoundry.models.network import Network
 from confoundry.models.posterior import chains_of, conditionals_of, cut_off, regimes

@@ -43,7 +43,9 @@ class ContinuousFit:
         )
 
 
-def fit_continuous(district: District, regressions: Regressions, ranks: Floats, needed: float = -math.inf) -> ContinuousFit:
+def fit_continuous(
+    district: District, regressions: Regressions, ranks: Floats, needed: float = -math.inf
+) -> ContinuousFit:
     """`ranks` is an order of the variables in which each comes after its parents. A gain
     under what is `needed` may be understated."""
     hidden = [family for family in district if family.node < 0]

@@ -18,7 +18,7 @@ N_LOG_N = np.log(np.maximum(np.arange(2048.0), 1)) * np.arange(2048.0)
 
 @kernel
 def label_dependence(columns: Columns, requests: Requests, n_log_n: Floats, gains: Floats) -> None:
-    """Write the gain of each extra in `gains[i, 1:]`. A table with far more cells than rows is passed over."""
+    """Write the gain of each extra in `gains[i, 1:]`. A table that is far too sparse gets 0."""
     for i in range(len(gains)):
         row, n_parents = requests.variables[i], requests.n_parents[i]
         if requests.n_extras[i] == 0:
@@ -31,7 +31,9 @@ def label_dependence(columns: Columns, requests: Requests, n_log_n: Floats, gain
             size *= columns.n_states[v]
         for v in extras:
             n_lanes += columns.n_states[v]
-        if size * n_lanes <= min(_CELLS_A_ROW * columns.codes.shape[1] * len(extras), MAX_DENSE_COUNTS):
+        if size * n_lanes <= min(
+            _CELLS_A_ROW * columns.codes.shape[1] * len(extras), MAX_DENSE_COUNTS
+        ):
             counts, height = count_extensions(columns, family, extras), columns.n_states[row[0]]
             for first in range(0, len(counts), height):
                 _add_stratum(

@@ -79,7 +79,9 @@ def _reliability(patterns: Patterns, mixture: Mixture, f: int, scratch: Floats) 
             if len(mixture.states) > 1:  # the lanes of each cause are pooled
                 share = spread(0.0)
                 for lane in range(len(causes)):
-                    share += is_equal(load(_LANE_NUMBERS, 0, 0), causes[lane] - c) * scratch[0, lane]
+                    share += (
+                        is_equal(load(_LANE_NUMBERS, 0, 0), causes[lane] - c) * scratch[0, lane]
+                    )
             share *= 1 / total(size)
             sums += share * patterns.weights[i]
             squares += share * share * patterns.weights[i]

@@ -53,10 +53,7 @@ class MixtureFit:
         joint = mixture.factors[0].take(first, 0) * mixture.factors[0].take(second, 0)
         joint = joint[:, : mixture.causes.shape[1]] / mixture.totals[: len(first), None]
         hidden = zip(self.district[: len(mixture.states)], mixture.causes, strict=False)
-        return {
-            family.node: joint @ _STATES[causes % family.states]
-            for family, causes in hidden
-        }
+        return {family.node: joint @ _STATES[causes % family.states] for family, causes in hidden}
 
     def states_of(self, node: int) -> int:
         return next(family.states for family in self.district if family.node == node)

@@ -6,17 +6,8 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats
 from confoundry.kernels.jit import allocating, inlined, inner, kernel
-from confoundry.kernels.vectors import (
-    LANES,
-    Vector,
-    add_to,
-    load,
-    log,
-    padded,
-    spread,
-    total,
-    weighted_logs,
-)
+from confoundry.kernels.logarithms import log, weighted_logs
+from confoundry.kernels.vectors import LANES, Vector, add_to, load, padded, spread, total
 from confoundry.models.families.tables import FULL, SHIFT, Shape
 from confoundry.scores.family import PSEUDO_COUNTS
 
@@ -84,7 +75,7 @@ def _log_gamma(x: Vector) -> Vector:
 
 @allocating
 def sparing_price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
-    """Laplace's, for one effect of each cause on each state, with a normal prior on the log-odds."""
+    """Laplace's, for an effect of each cause on each state, under a normal prior on log-odds."""
     bounds, n_causes, width = shape.bounds, shape.n_causes, shape.width
     informations, excesses = np.zeros((width, counts.shape[1])), np.zeros((width, counts.shape[1]))
     for t in range(len(bounds) - 1):
@@ -105,7 +96,9 @@ def sparing_price(form: int, shape: Shape, counts: Floats, reliability: float) -
         information = reliability * load(informations, 0, first) + 1e-9
         excess, odds = reliability * load(excesses, 0, first), 1.0 + _EFFECT_VARIANCE * information
         cost += log(odds) + excess * excess / (information * odds)
-    return float(total(cost) / 2 * (1 - 1 / n_causes) * (1 - 1 / width)) + (form == SHIFT) * SHIFT_COST
+    return (
+        float(total(cost) / 2 * (1 - 1 / n_causes) * (1 - 1 / width)) + (form == SHIFT) * SHIFT_COST
+    )
 
 
 @inlined

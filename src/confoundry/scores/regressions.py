@@ -85,11 +85,13 @@ class Regressions:
     def residuals(self, child: int, form: Form) -> Rows:
         """By rows: those of a number, or of each of a label's indicators."""
         if form.logit is not None:
-            return residuals(form.logit.slopes, self.design(child, form.terms))[:, : self.sample.n_rows]
+            return residuals(form.logit.slopes, self.design(child, form.terms))[
+                :, : self.sample.n_rows
+            ]
         weights = np.append(-self.slopes(form), 1).astype(np.float32)
         return weights[None] @ self.rows([*form.terms, form.target])
 
-    def slopes(self, form: Form) -> Floats:
+    def slopes(self, form: Form) -> Rows:
         """Those of a number."""
         moments = self.gram.matrix[[*form.terms]][:, [*form.terms, form.target]]
         return np.linalg.solve(moments[:, :-1] + 1e-7 * np.eye(len(moments)), moments[:, -1])

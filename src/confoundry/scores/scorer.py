@@ -66,7 +66,9 @@ class Scorer:
         return self._answer(requests, LabelScorer.full)
 
     def score_sparingly(self, requests: Requests) -> Floats:
-        return self._answer(requests, LabelScorer.sparing if self.settings.sparing else LabelScorer.full)
+        return self._answer(
+            requests, LabelScorer.sparing if self.settings.sparing else LabelScorer.full
+        )
 
     def dependence(self, requests: Requests) -> Floats:
         """What each extra tells of the child beyond chance, with no price for parameters."""
@@ -75,7 +77,9 @@ class Scorer:
     def family(self, child: int, parents: tuple[int, ...]) -> float:
         if (child, parents) not in self._families:
             scorer = self._without_set_rows({child})
-            if self.settings.sparing and self.sample.quantities.keys().isdisjoint((child, *parents)):
+            if self.settings.sparing and self.sample.quantities.keys().isdisjoint(
+                (child, *parents)
+            ):
                 score = scorer._labels.family(child, parents)
             else:
                 score = float(scorer.score(requests_of([(child, parents, ())]))[0, 0])
@@ -83,7 +87,12 @@ class Scorer:
         return self._families[child, parents]
 
     def district(
-        self, district: District, needed: float, ranks: Floats, guides: Mapping[int, DistrictFit], goal: float = -math.inf
+        self,
+        district: District,
+        needed: float,
+        ranks: Floats,
+        guides: Mapping[int, DistrictFit],
+        goal: float = -math.inf,
     ) -> "DistrictFit | None":
         """The fit, or None if it gains less than `needed`. EM may start from the `guides`, and
         is rough where it ends far short of `goal`."""

@@ -6,7 +6,8 @@ from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
 from confoundry.kernels.jit import allocating, inner, kernel
-from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total, weighted_logs
+from confoundry.kernels.logarithms import weighted_logs
+from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total
 from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
 from confoundry.scores.prices import SHIFT_COST, pooled_count, sparing_price
 from confoundry.scores.requests import Requests

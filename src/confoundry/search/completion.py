@@ -20,7 +20,7 @@ _FIRST_RATE_MARGIN = 1.5
 _FIRST_RATE_OF_NUMBERS = 0.05
 _EASED_ROUNDS = 8
 _LAST_ROUNDS = 3
-_SWEEPS = 3
+_SWEEPS = 2
 # Little may tell how a column with few neighbours is recorded, so each is held to the common rate
 # by imaginary rows, as a share of the real ones.
 _SHARED_ROWS = 0.05
@@ -49,11 +49,11 @@ def complete(
 
 def without_outliers(sample: Sample, budget: Budget, seed: int) -> tuple[Sample, float]:
     """A complete sample with other values for the numbers that do not suit their rows, and the
-    share of those. A wrong number shows far more plainly than a wrong label, so half the rounds do."""
+    share of those. A wrong number shows more plainly than a wrong label, and needs fewer rounds."""
     draws, noisy = Redrawing(sample, budget, seed), sample.measurements
     rates = np.full(len(noisy), _FIRST_RATE_OF_NUMBERS)
     for _ in _rounds(draws, _EASED_ROUNDS // 2, 1):
-        for done in range(_SWEEPS):
+        for done in range(_SWEEPS + 1):
             held = np.maximum((rates + rates.mean()) / 2, _LEAST_RATE)
             draws.sweep(dict(zip(noisy, map(number_confusion, held), strict=True)), not done)
             rates = (draws.chains.levels[noisy] != sample.levels[noisy]).mean(axis=1)

@@ -37,7 +37,7 @@ def _has_heavy_tails(regressions: Regressions, families: Families) -> bool:
 
 
 def _share_unheeded(regressions: Regressions, families: Families) -> float:
-    """Of what far residuals should do to the children along plain lines, the share that is missing."""
+    """Of what far residuals should do to the children by plain lines, the share that is missing."""
     lines = regressions.gram.starts.tolist()
     forms = {
         v: Form(sum(map(regressions.plainest, parents), ()), 0.0, lines[v])
@@ -51,5 +51,8 @@ def _share_unheeded(regressions: Regressions, families: Families) -> float:
         for v in left.keys() & families[child]:
             effects = slopes[lines[v]] * left[v][far[v]]
             weights = effects * (1 - _FAR * left[v].std() / np.abs(left[v][far[v]]))
-            missing, expected = missing - weights @ left[child][far[v]], expected + weights @ effects
+            missing, expected = (
+                missing - weights @ left[child][far[v]],
+                expected + weights @ effects,
+            )
     return float(missing / expected)

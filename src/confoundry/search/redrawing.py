@@ -14,8 +14,9 @@ import numpy as np
 from confoundry.data.constraints import Constraints
 from confoundry.kernels.arrays import Floats, Levels
 from confoundry.models.conditionals import fit_additive, fit_table
-from confoundry.models.gibbs import Chains, Conditional
+from confoundry.models.gibbs import Chains
 from confoundry.models.sample import Sample
+from confoundry.models.wiring import Conditional
 from confoundry.scores.scorer import Scorer, Settings
 from confoundry.search.budget import Budget
 from confoundry.search.order.search import OrderSearch
@@ -66,6 +67,8 @@ def _fitter(scorer: Scorer, v: int, parents: tuple[int, ...]) -> Callable[[Level
             parents = parents[1:]
         return partial(fit_table, n_levels=sample.n_levels, child=v, parents=parents)
     form, starts = scorer.regressions.form(v, parents), scorer.regressions.gram.starts
-    own = {p: [t - starts[p] for t in form.terms if starts[p] <= t < starts[p + 1]] for p in parents}
+    own = {
+        p: [t - starts[p] for t in form.terms if starts[p] <= t < starts[p + 1]] for p in parents
+    }
     spans = [(p, min(terms), max(terms) + 1) for p, terms in own.items() if terms]
     return partial(fit_additive, sample, child=v, line=form.target - starts[v], spans=spans)

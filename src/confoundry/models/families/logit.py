@@ -8,8 +8,9 @@ import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints, Levels, Rows
 from confoundry.kernels.jit import inner, kernel
-from confoundry.kernels.rows import add_multiple, dot, dot_rows, exponentiate
-from confoundry.kernels.vectors import BLOCK, empty_rows, is_equal, load, log, store, total
+from confoundry.kernels.logarithms import exponentiate, log
+from confoundry.kernels.rows import add_multiple, dot, dot_rows
+from confoundry.kernels.vectors import BLOCK, empty_rows, is_equal, load, store, total
 
 _TOLERANCE = 0.2  # nats, of which most are then reckoned in
 _MAX_STEPS = 60

@@ -147,7 +147,9 @@ class Models:
         banned: Sequence[Pair],
         n_kicks: int,
     ) -> Ordering | None:
-        outline = model.outline if families is model.families else {f[:2] for f in families.values()}
+        outline = (
+            model.outline if families is model.families else {f[:2] for f in families.values()}
+        )
         changed = outline ^ model.outline
         if not (changed or turns or banned or n_kicks):
             return model.ordering
@@ -166,7 +168,7 @@ class Models:
         listed = sorted(focus) if focus else None
         ordering = search.rearranged(model.ordering, listed, children, arcs, turns, banned, n_kicks)
         rank = ordering.ranks.item
-        return ordering if all([rank(a) < rank(b) for a, b in arcs]) else None
+        return ordering if all(rank(a) < rank(b) for a, b in arcs) else None
 
 
 def _pruned(families: Families) -> Families:

@@ -20,7 +20,9 @@ class Climb:
     """`model` is the best so far. `around` is the graph from before the hidden `node` came,
     and `goal` the score that it must pass to be of use."""
 
-    def __init__(self, models: Models, around: Neighbourhood, model: Model, node: int, goal: float) -> None:
+    def __init__(
+        self, models: Models, around: Neighbourhood, model: Model, node: int, goal: float
+    ) -> None:
         self._goal = goal
         self._models, self._around, self.model, self._node = models, around, model, node
 

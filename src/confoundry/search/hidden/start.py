@@ -51,7 +51,9 @@ class Starts:
         ordering = orders.run()
         if scorer.settings.sparing:
             ordering = orders.with_sparing_forms(ordering)
-        return HiddenSearch(Models(orders), Model({}, {}, ordering, ordering.total), *self._settings)
+        return HiddenSearch(
+            Models(orders), Model({}, {}, ordering, ordering.total), *self._settings
+        )
 
     def _without_outliers(self, start: Start) -> Start:
         models, budget = start.search.models, self._problem.budget
@@ -97,7 +99,7 @@ class Starts:
         return self._with_traits(Start(search, factor * start.dispersion, start.outliers))
 
     def _for_few_arcs(self, start: Start) -> Start:
-        """The prior expects an arc for each variable. Among far fewer, it would let chance ones in."""
+        """The prior expects an arc a variable. Among far fewer, it would let chance ones in."""
         models, n = start.search.models, self._problem.sample.n_variables
         n_arcs = int(models.arcs(start.search.model).sum())
         if start.dispersion > 1 or not 0 < n_arcs < n / 2:

@@ -142,7 +142,7 @@ class OrderSearch:
         banned: Sequence[Pair],
         n_kicks: int,
     ) -> Ordering:
-        """Improve an ordering around `focus`, once the first of each of `turns` is before the second.
+        """Improve an ordering around `focus`, after bringing each of `turns` into order.
 
         The variables in `bound` pick no parents, no variable uses a `banned` arc, and the `fixed`
         arcs bind the order. Without kicks, no parent set is scored.
