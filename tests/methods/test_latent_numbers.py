@@ -271,3 +271,56 @@ def test_a_search_of_numbers_stops_soon_after_its_time_and_obeys_knowledge(seed,
         assert fit.cut_short
         assert sum(tick > deadline for tick in fitted_at) <= 2
         assert_obeys(fit.graph, knowledge)
+
+
+def chain_of_numbers(seed, n_rows, draw_noise=None):
+    """Two chains of five from one root, and their edges."""
+    rng, names = np.random.default_rng(seed), list("abcdefghijk")
+    noise = draw_noise(rng, (11, n_rows)) if draw_noise else rng.normal(size=(11, n_rows))
+    parents = {child: 0 if child == 6 else child - 1 for child in range(1, 11)}
+    for child, parent in parents.items():
+        noise[child] = 0.8 * noise[parent] + 0.6 * noise[child]
+    frame = pd.DataFrame(50 + 10 * noise.T, columns=names)
+    return frame, undirected((names[a], names[b]) for b, a in parents.items())
+
+
+def says_outliers(result):
+    return any("far from what the rest of their row suggests" in note for note in result.notes)
+
+
+@few_seeds
+@pytest.mark.parametrize("fault", ["another row's", "ten times", "a code"])
+def test_wrongly_recorded_numbers_add_no_edge(seed, fault):
+    (frame, true), rng = chain_of_numbers(seed, 10_000), np.random.default_rng(seed + 10)
+    share, values = {
+        "another row's": (0.05, rng.permutation(frame.to_numpy())),
+        "ten times": (0.005, 10 * frame),
+        "a code": (0.005, 900 + frame),
+    }[fault]
+    spoilt = frame.mask(rng.random(frame.shape) < share, values)
+    result = learn(spoilt)
+    assert (edges(result), claims(result), says_outliers(result)) == (true, [], True)
+
+
+def test_without_the_search_for_errors_wrong_numbers_do_add_edges():
+    (frame, true), rng = chain_of_numbers(0, 10_000), np.random.default_rng(10)
+    spoilt = frame.mask(rng.random(frame.shape) < 0.05, rng.permutation(frame.to_numpy()))
+    assert edges(learn(spoilt, errors=False)) - true
+
+
+@few_seeds
+def test_outliers_that_their_effects_follow_are_left_as_they_are(seed):
+    frame, _ = chain_of_numbers(seed, 5000, lambda rng, shape: rng.standard_t(5, shape))
+    assert not says_outliers(learn(frame))
+
+
+@few_seeds
+def test_a_label_of_many_states_is_not_carried_by_a_hidden_variable(seed):
+    rng = np.random.default_rng(seed)
+    town, (wealth, housing) = rng.integers(150, size=5000), rng.normal(size=(2, 150))
+    income, rent, noise = rng.normal(size=(3, 5000))
+    income, rent = income + wealth[town], rent + (0.7 * wealth + 0.5 * housing)[town]
+    frame = pd.DataFrame({"income": income, "rent": rent, "savings": income + noise})
+    result = learn(frame.assign(town=[f"town {k}" for k in town]))
+    assert claims(result) == []
+    assert edges(result) >= undirected([("town", "income"), ("town", "rent")])

@@ -70,7 +70,7 @@ def test_scores_equal_pyagrums(name, choose):
 
 def test_dirichlet_score_of_expected_counts():
     counts = np.random.default_rng(0).gamma(0.5, 40, (6, 3))
-    counts[2] = 0
+    counts[2, 1:] = 0
     cells, sizes = (
         np.pad(values, (0, 6))[: len(values) // 8 * 8 + 8]
         for values in (counts.ravel(), counts.sum(axis=1))

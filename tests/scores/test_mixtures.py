@@ -63,9 +63,9 @@ def test_the_gain_is_that_of_summing_the_fitted_tables_over_the_hidden_states(se
     for table in tables.values():
         np.testing.assert_allclose(table.sum(axis=-1), 1)
     # The tables also leave a little to the states that never occurred.
-    unseen = sum((table < 1e-2).sum() for table in tables.values())
+    unseen = sum(table.size for table in tables.values()) - len(fit.patterns.states)
     shortfall = likelihood_of(fit) - summed_likelihood(tables, columns.codes)
-    assert -1e-6 < shortfall < 1e-6 + SMOOTHING * unseen
+    assert -1e-6 < shortfall < min(SMOOTHING * unseen, 1)
 
 
 @pytest.mark.parametrize("name", DISTRICTS)

@@ -17,9 +17,11 @@ from confoundry.scores.scorer import Scorer, Settings
 from tests.scores.numeric_samples import left_over, sample_of_numbers
 
 
-def gaussian_score(target, terms, penalty=1.0):
+def gaussian_score(target, terms, penalty=1.0, n_indicators=0):
+    """The indicators of one label each pay for their share of the rows."""
     n, k = len(target), len(terms)
-    price = penalty * math.log(n) / 2 * k * n / (n - k - 2)
+    logs = k * math.log(n) - n_indicators * math.log(max(n_indicators, 1))
+    price = penalty * logs / 2 * n / (n - k - 2)
     return -n / 2 * math.log(left_over(target, *terms)) - price
 
 
@@ -47,7 +49,9 @@ def test_a_linear_family_scores_as_least_squares(n_rows, penalty, parents):
     b, group = 50 + 7 * (a + b), rng.integers(3, size=n_rows)
     child = a + b / 10 + (group == 1) + 2 * noise
     terms = [[a], [b], [group == 0, group == 1]]
-    expected = gaussian_score(child, [term for v in parents for term in terms[v]], penalty)
+    expected = gaussian_score(
+        child, [term for v in parents for term in terms[v]], penalty, 2 * (2 in parents)
+    )
     scorer = Scorer(sample_of_numbers(a, b, group, child), Settings(penalty=penalty))
     arcs = penalty * len(parents) * math.log(4)
     if len(scorer.regressions.form(3, parents).terms) == sum(len(terms[v]) for v in parents):
@@ -134,7 +138,7 @@ def test_a_label_gains_from_a_number_what_a_logit_does_by_bic(n_states):
     dose = rng.normal(size=2000)
     states = draw_states(rng, np.outer(np.linspace(0, 2, n_states), dose))
     scorer = Scorer(sample_of_numbers(30 + 4 * dose, states))
-    price = (n_states - 1) * math.log(2000) / 2 + math.log(2)
+    price = (n_states - 1) * math.log(2000 / (n_states - 1)) / 2 + math.log(2)
     expected = best_logit([dose], states) - best_logit([], states) - price
     assert scorer.family(1, (0,)) - scorer.family(1, ()) == pytest.approx(expected, abs=0.1)
 

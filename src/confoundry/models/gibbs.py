@@ -70,7 +70,9 @@ class Chains:
         for v, rows in (were_set or {}).items():
             is_free[v, : len(rows)] = ~rows
         is_numeric = np.isin(np.arange(n), numeric)
-        donors = self.levels[: n if numeric else 0, :: 1 + self._n_rows // LARGEST_EXACT].astype(np.float32, "C")
+        donors = self.levels[: n if numeric else 0, :: 1 + self._n_rows // LARGEST_EXACT].astype(
+            np.float32, "C"
+        )
         widest = max(_DONORS + 1, n_levels[~is_numeric].max(initial=0))
         scratch = empty_rows(4 * widest, BLOCK).reshape(4, widest, BLOCK)
         self._state = _State(n_levels, is_numeric, known, now, is_free, donors, scratch)

@@ -12,7 +12,7 @@ from confoundry.kernels.logarithms import exponentiate, log
 from confoundry.kernels.rows import add_multiple, dot, dot_rows
 from confoundry.kernels.vectors import BLOCK, empty_rows, is_equal, load, store, total
 
-_TOLERANCE = 0.2  # nats, of which most are then reckoned in
+_TOLERANCE = 0.05  # nats, of which most are then reckoned in
 _MAX_STEPS = 60
 _PRIOR_ROWS = 0.01  # a weak normal prior keeps the slopes finite
 _ROWS_A_LOGARITHM = 8 * BLOCK

@@ -120,9 +120,11 @@ class Climb:
         self.model = best
 
     def _try_arcs(self, child: int, between_children: bool) -> None:
-        """Add or drop an arc into a child. Turning one is left to the choice of a pair."""
+        """Add or drop an arc into a child."""
         around, is_pair = self._around, self.model.is_pair(self._node)
-        near = around.near[child] & ~(around.children[child] if is_pair else 0)
+        # A pair was chosen with its arcs turned as they pay, unless it needed no witness.
+        is_turned = is_pair and self._family(child).observed_parents
+        near = around.near[child] & ~(around.children[child] if is_turned else 0)
         for v in members(near | as_set(self._family(child).observed_parents)):
             family, other = self._family(child), self._family(v)
             if v in self._children and (is_pair or not between_children):

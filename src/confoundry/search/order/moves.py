@@ -97,7 +97,9 @@ def _start(sets: ParentSets, rules: Rules, walk: _Walk, pulls: Ints, focus: Ints
         _push(walk, v)
     for i in range(0, len(pulls), 2):
         if walk.ranks[pulls[i]] < walk.ranks[pulls[i + 1]]:
-            _tuck(sets, rules, walk, pulls[i], pulls[i + 1])
+            _tuck(sets, rules, walk, pulls[i], pulls[i + 1], -1)
+        if walk.ranks[pulls[i]] < walk.ranks[pulls[i + 1]]:  # a rule holds one of its parents back
+            _tuck(sets, rules, walk, pulls[i], pulls[i + 1], 0)
     _descend(sets, rules, walk)
 
 
@@ -118,9 +120,9 @@ def _kick_and_descend(
         for _ in range(1 + int(_draw(walk) * 4)):
             other = _random_neighbour(sets, walk, v)
             if walk.ranks[other] < walk.ranks[v]:
-                _tuck(sets, rules, walk, other, v)
+                _tuck(sets, rules, walk, other, v, -1)
             elif walk.ranks[other] > walk.ranks[v]:
-                _tuck(sets, rules, walk, v, other)
+                _tuck(sets, rules, walk, v, other, -1)
             if _draw(walk) < 0.5:
                 v = other
         _descend(sets, rules, walk)
@@ -291,8 +293,9 @@ def _random_neighbour(sets: ParentSets, walk: _Walk, v: int) -> int:
 
 
 @inner
-def _tuck(sets: ParentSets, rules: Rules, walk: _Walk, first: int, second: int) -> None:
-    """Bring `second` just before `first`, with its ancestors in between."""
+def _tuck(sets: ParentSets, rules: Rules, walk: _Walk, first: int, second: int, kept: int) -> None:
+    """Bring `second` just before `first`, with what must precede it, and with its ancestors in
+    between unless the mask `kept` is 0."""
     ranks, group, rank = walk.ranks, walk.group, walk.ranks[first]
     floor = rank - 1
     for v in range(len(ranks)):
@@ -302,7 +305,7 @@ def _tuck(sets: ParentSets, rules: Rules, walk: _Walk, first: int, second: int) 
     while done < size:
         v = group[done]
         done += 1
-        mask = sets.masks[v, walk.entries[v]]
+        mask = sets.masks[v, walk.entries[v]] & kept
         while mask:
             size = _enlist(walk, size, sets.candidates[v, lowest_bit(mask)], rank)
             mask &= mask - 1
