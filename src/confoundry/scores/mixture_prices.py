@@ -15,11 +15,11 @@ _STATE_COST = 2.0  # the prior's, for each state past the second
 _LANE_NUMBERS = np.arange(float(LANES))
 
 
-def price_of(district: District, patterns: Patterns, mixture: Mixture) -> tuple[float, Floats]:
+def price_of(district: District, patterns: Patterns, mixture: Mixture, step: int = 1) -> tuple[float, Floats]:
     """The price of all tables, less the share of parameters that no data can tell apart, and the
-    reliability of each table's hidden variables."""
+    reliability of each table's hidden variables, by every `step`-th pattern."""
     results = np.zeros((3, len(district)))
-    _price_tables(patterns, mixture, results)
+    _price_tables(patterns, mixture, step, results)
     prices, sizes, _ = results.tolist()
     redundant, prior = 0.0, 0.0
     for family in district[: len(mixture.states)]:
@@ -34,13 +34,13 @@ def price_of(district: District, patterns: Patterns, mixture: Mixture) -> tuple[
 
 
 @kernel
-def _price_tables(patterns: Patterns, mixture: Mixture, results: Floats) -> None:
+def _price_tables(patterns: Patterns, mixture: Mixture, step: int, results: Floats) -> None:
     """For each table: what the hidden variables cost, their parameters, and their reliability."""
     scratch, counts = np.zeros((1, mixture.values.shape[2])), mixture.values[COUNTS]
     for f in range(len(mixture.forms)):
         shape = shape_of(patterns, mixture, f)
         n_others, n_causes = len(shape.bounds) - 1, shape.n_causes
-        results[2, f] = reliability = _reliability(patterns, mixture, f, scratch)
+        results[2, f] = reliability = _reliability(patterns, mixture, f, step, scratch)
         if f < len(mixture.states):
             width = mixture.states[f]
             cells = np.zeros(padded(n_others * n_causes))
@@ -58,7 +58,7 @@ def _price_tables(patterns: Patterns, mixture: Mixture, results: Floats) -> None
 
 
 @inner
-def _reliability(patterns: Patterns, mixture: Mixture, f: int, scratch: Floats) -> float:
+def _reliability(patterns: Patterns, mixture: Mixture, f: int, step: int, scratch: Floats) -> float:
     """How much the rest of the district tells of a table's hidden variables, from 0 to 1.
 
     It is the mean square contingency between their states and the rest of a pattern.
@@ -67,7 +67,7 @@ def _reliability(patterns: Patterns, mixture: Mixture, f: int, scratch: Floats) 
     is_child, explained = f >= len(mixture.states), -1.0
     for c in range(0, causes[-1] + 1, LANES):
         sums, squares = spread(1e-300), spread(0.0)
-        for i in range(len(patterns.halves)):
+        for i in range(0, len(patterns.halves), step):
             size = share = spread(1e-300)
             for lane in range(0, len(causes), LANES):
                 share = load(factors, patterns.halves[i, 0], lane)

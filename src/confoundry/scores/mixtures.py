@@ -10,7 +10,7 @@ import numpy as np
 from confoundry.kernels.arrays import Floats, Ints
 from confoundry.kernels.columns import Columns
 from confoundry.kernels.jit import kernel
-from confoundry.kernels.vectors import LANES, add_to, load
+from confoundry.kernels.vectors import LANES, add_to, load, store
 from confoundry.models.families.tables import SMOOTHING
 from confoundry.models.mixture import (
     COUNTS,
@@ -32,6 +32,7 @@ MAX_JOINT_STATES = 64
 _STARTS = 3
 _FIRST_CYCLES = 2
 _SETTLED_PRICE = 0.8
+_PATTERNS_FOR_PRICE = 500
 _STATES = np.eye(LANES)
 
 
@@ -135,8 +136,9 @@ def fit_mixture(
         lean(patterns, start, number)
         reached.append(climb(patterns, start, guess, _FIRST_CYCLES, -math.inf, -math.inf))
     (likelihood, outlook), mixture = max(zip(reached, starts, strict=True), key=lambda one: one[0])
-    cost, reliabilities = price_of(district, patterns, mixture)
-    # The price still moves a little as EM goes on.
+    # The price still moves a little as EM goes on, so some of the patterns tell it well enough.
+    step = 1 + len(patterns.halves) // _PATTERNS_FOR_PRICE * (outlook >= TOLERANCE)
+    cost, reliabilities = price_of(district, patterns, mixture, step)
     offset = patterns.apart + _SETTLED_PRICE * cost
     least = needed + offset
     if outlook >= TOLERANCE and likelihood + outlook >= least:
@@ -161,19 +163,25 @@ def _guess(
                 known[:, n_known] = guide.misfits
             # A state too many gives way, the rarest first.
             ranked = np.argsort(-(guide.patterns.weights[: len(known)] @ known), kind="stable")
-            old, states = guide.patterns.groups, ranked[causes % family.states]
-            _weigh_lanes(known, old, patterns.groups, patterns.weights, states, guess)
+            if guide.patterns is not patterns:
+                known = _regrouped(known, guide.patterns.groups, patterns.groups, patterns.weights)
+            _weigh_lanes(known, ranked[causes % family.states], guess)
     return guess
 
 
 @kernel
-def _weigh_lanes(
-    known: Floats, old: Ints, new: Ints, weights: Floats, states: Ints, guess: Floats
-) -> None:
-    """By the mean of what is known of each pattern's rows, which fell in the `old` patterns."""
-    sums = np.zeros((len(guess), LANES))
+def _regrouped(known: Floats, old: Ints, new: Ints, weights: Floats) -> Floats:
+    """The means over the rows of each new pattern, of what is known of the old ones."""
+    means = np.zeros((len(weights), LANES))
     for row in range(len(old)):
-        add_to(sums, new[row], 0, load(known, old[row], 0))
+        add_to(means, new[row], 0, load(known, old[row], 0))
+    for i in range(len(means)):
+        store(means, i, 0, load(means, i, 0) * (1 / max(weights[i], 1.0)))
+    return means
+
+
+@kernel
+def _weigh_lanes(known: Floats, states: Ints, guess: Floats) -> None:
     for i in range(len(guess)):
         for lane in range(len(states)):
-            guess[i, lane] *= sums[i, np.uint64(states[lane])] * (1 / weights[i]) + 0.01
+            guess[i, lane] *= known[i, np.uint64(states[lane])] + 0.01

@@ -45,15 +45,18 @@ class Climb:
                 break
         return self.model
 
-    def states(self, goal: float = -math.inf) -> Model:
-        """Add states while that gains fast enough to reach `goal`, or else take them away."""
+    def states(self, goal: float = -math.inf, outlook: float = 1.0) -> Model:
+        """Add states while that gains fast enough to reach `goal`, or else take them away.
+
+        All further states are taken to gain `outlook` times what the last did.
+        """
         start = self.model
         for step in (1, -1) if self._has_states else ():
             while 2 <= self._own.states + step <= MAX_STATES:
                 before = self.model.score
                 if not self._try([[self._own._replace(states=self._own.states + step)]]):
                     break
-                if 2 * self.model.score - before < goal:
+                if self.model.score + outlook * (self.model.score - before) < goal:
                     break
             if self.model is not start:
                 break
@@ -94,9 +97,12 @@ class Climb:
         return best is not start
 
     def _try_roles(self, thorough: bool) -> None:
-        inside = as_set(self._children)
-        region = union(self._around.near, inside) | inside | as_set(self._own.observed_parents)
-        for v in members(region):
+        inside, near = as_set(self._children), self._around.near
+        own = inside | as_set(self._own.observed_parents)
+        for v in members(union(near, inside) | own):
+            # Until the hidden variable pays, it tries only those that are near two of its children.
+            if not (thorough or own >> v & 1 or (near[v] & inside).bit_count() > 1):
+                continue
             if self._try(self._roles(v)):
                 self.states()
         if not self._has_states:
