@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from statistics import median
 
 import numpy as np
@@ -119,6 +120,8 @@ def _within_time(seen: Sample, budget: Budget) -> tuple[Sample, tuple[str, ...]]
 
 @cache
 def _warm_up(method: ScoreBased, with_numbers: bool) -> None:
+    if with_numbers:
+        import_module("networkx")  # no toy has enough items to need it
     for toy in toy_tables(with_numbers):
         method.fit(Task(toy))
 

@@ -15,7 +15,9 @@ _STATE_COST = 2.0  # the prior's, for each state past the second
 _LANE_NUMBERS = np.arange(float(LANES))
 
 
-def price_of(district: District, patterns: Patterns, mixture: Mixture, step: int = 1) -> tuple[float, Floats]:
+def price_of(
+    district: District, patterns: Patterns, mixture: Mixture, step: int = 1
+) -> tuple[float, Floats]:
     """The price of all tables, less the share of parameters that no data can tell apart, and the
     reliability of each table's hidden variables, by every `step`-th pattern."""
     results = np.zeros((3, len(district)))

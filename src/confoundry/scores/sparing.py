@@ -112,10 +112,9 @@ def raise_by_sparing(
     requests: Requests,
     arc_cost: float,
     last_form: int,
-    bases: Floats,
     values: Floats,
 ) -> None:
-    """Raise the scores of full tables to those of sparing ones, where these are better."""
+    """Raise the extras' scores in full tables to those of sparing ones, where these are better."""
     for i in range(len(values)):
         row, n_parents, n_extras = (
             requests.variables[i],
@@ -127,8 +126,8 @@ def raise_by_sparing(
         family, needed = row[1 : n_parents + 2].copy(), np.zeros(n_extras)
         family[-1] = row[0]
         for j in range(n_extras):
-            needed[j] = max(values[i, 1 + j] - bases[i], 0.0) + arc_cost
+            needed[j] = max(values[i, 1 + j] - values[i, 0], 0.0) + arc_cost
         extras = row[1 + n_parents : 1 + n_parents + n_extras]
         gains = sparing_gains(columns, family, extras, needed, 2 * arc_cost, last_form)
         for j in range(n_extras):
-            values[i, 1 + j] = max(values[i, 1 + j], bases[i] + gains[j] - arc_cost)
+            values[i, 1 + j] = max(values[i, 1 + j], values[i, 0] + gains[j] - arc_cost)

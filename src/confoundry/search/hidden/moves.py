@@ -45,18 +45,15 @@ class Climb:
                 break
         return self.model
 
-    def states(self, goal: float = -math.inf, outlook: float = 1.0) -> Model:
-        """Add states while that gains fast enough to reach `goal`, or else take them away.
-
-        All further states are taken to gain `outlook` times what the last did.
-        """
+    def states(self, goal: float = -math.inf) -> Model:
+        """Add states while that gains fast enough to reach `goal`, or else take them away."""
         start = self.model
         for step in (1, -1) if self._has_states else ():
             while 2 <= self._own.states + step <= MAX_STATES:
                 before = self.model.score
                 if not self._try([[self._own._replace(states=self._own.states + step)]]):
                     break
-                if self.model.score + outlook * (self.model.score - before) < goal:
+                if 2 * self.model.score - before < goal:
                     break
             if self.model is not start:
                 break

@@ -177,8 +177,7 @@ class HiddenSearch:
         for parents, children in common_causes(self.around, near, clique):
             changes = self._with_hidden(node, parents, children, inside)
             if start := self.models.changed(self.model, changes, goal=goal):
-                second = sorted([least, least, *(start.score for start in starts)])[-2]
-                starts.append(self._climb(start, node).states(second, 1 if is_triangle else 2))
+                starts.append(self._climb(start, node).states(least))
         starts = [start for start in starts if start.score > least]
         # A hidden variable that explains little loses little, but leads nowhere.
         starts.sort(key=lambda start: -start.score - start.fit_of(node).gain / 10)
