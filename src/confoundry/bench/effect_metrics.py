@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from confoundry.bench.grid import Run
-from confoundry.data.rows import without_copies
+from confoundry.data.copies import without_copies
 from confoundry.graphs.document import from_document
 from confoundry.metrics.effects import effect_metrics, judge, known_effects
 from confoundry.simulate.model import Model

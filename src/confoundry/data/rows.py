@@ -9,8 +9,6 @@ from confoundry.data.copies import without_copies
 from confoundry.data.hashing import Hashes, group_sizes, places_in_groups, scramble
 from confoundry.data.table import MISSING, Table
 
-__all__ = ["independent_rows", "without_copies"]
-
 # The factor by which chance associations may be inflated. A score's penalty is several times
 # their usual size, so it bears this much, and the last step down to 1 would cost many rows.
 MAX_DESIGN_EFFECT = 1.2

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from confoundry.data.copies import without_copies
 from confoundry.data.declarations import Kind
 from confoundry.data.encoding.cleaning import encode_like
-from confoundry.data.rows import without_copies
 from confoundry.data.table import Table
 from confoundry.errors import InputError
 from confoundry.graphs.causal import Pair

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from confoundry.data.copies import without_copies
 from confoundry.data.encoding.cleaning import encode_like
 from confoundry.data.encoding.columns import Treatment
 from confoundry.data.knowledge import Knowledge
-from confoundry.data.rows import without_copies
 from confoundry.data.table import Table
 from confoundry.effects.analysis import Analysis, analyse
 from confoundry.effects.answer import Answer
