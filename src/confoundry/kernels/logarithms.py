@@ -9,9 +9,16 @@ from confoundry.kernels.arrays import Floats, Rows
 from confoundry.kernels.jit import inlined, inner, intrinsic
 from confoundry.kernels.vectors import LANES, Vector, call_llvm, larger, load, spread, store, total
 
-_FRACTION_BITS, _BIAS = {32: 23, 64: 52}, {32: 127, 64: 1023}
 _ROOT_TWO, _LOG_TWO = math.sqrt(2), math.log(2)
 _LOWEST = -60.0  # an exponent well within single precision
+
+
+def _layout(vector: Any) -> tuple[Any, Any, Any, Any]:
+    """The types of its bits and exponents, the width of a fraction, and an exponent's bias."""
+    bits = vector.dtype.bitwidth
+    words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
+    fraction, bias = {32: (23, 127), 64: (52, 1023)}[bits]
+    return words, small, words(fraction), small(bias)
 
 
 @intrinsic
@@ -29,10 +36,9 @@ def _exponent(_: Any, vector: Any) -> Any:
     """The whole part of each positive lane's logarithm to base 2."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = vector.dtype.bitwidth
-        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
-        biased = builder.lshr(builder.bitcast(arguments[0], words), words(_FRACTION_BITS[bits]))
-        exponents = builder.sub(builder.trunc(biased, small), small(_BIAS[bits]))
+        words, small, fraction, bias = _layout(vector)
+        biased = builder.lshr(builder.bitcast(arguments[0], words), fraction)
+        exponents = builder.sub(builder.trunc(biased, small), bias)
         return builder.sitofp(exponents, arguments[0].type)
 
     return vector(vector), generate
@@ -43,10 +49,9 @@ def _two_to(_: Any, vector: Any) -> Any:
     """2 to the power of each lane, which is whole."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = vector.dtype.bitwidth
-        words, small = (ir.VectorType(ir.IntType(size), vector.count) for size in (bits, 32))
-        biased = builder.add(builder.fptosi(arguments[0], small), small(_BIAS[bits]))
-        shifted = builder.shl(builder.zext(biased, words), words(_FRACTION_BITS[bits]))
+        words, small, fraction, bias = _layout(vector)
+        biased = builder.add(builder.fptosi(arguments[0], small), bias)
+        shifted = builder.shl(builder.zext(biased, words), fraction)
         return builder.bitcast(shifted, arguments[0].type)
 
     return vector(vector), generate

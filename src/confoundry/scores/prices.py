@@ -8,7 +8,7 @@ from confoundry.kernels.arrays import Floats
 from confoundry.kernels.jit import allocating, inlined, inner, kernel
 from confoundry.kernels.logarithms import log, weighted_logs
 from confoundry.kernels.vectors import LANES, Vector, add_to, load, padded, spread, total
-from confoundry.models.families.tables import FULL, SHIFT, Shape
+from confoundry.models.families.tables import FULL, SHIFT, Shape, pooled_count, sizes_of
 from confoundry.scores.family import PSEUDO_COUNTS
 
 # Real effects are often all but deterministic, so the prior is wide.
@@ -25,7 +25,10 @@ def price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
     share `reliability` of what it would otherwise, and the parameters cost less.
     """
     if form != FULL:
-        return sparing_price(form, shape, counts, reliability)
+        return (
+            laplace_price(shape, departures(shape, counts), reliability)
+            + (form == SHIFT) * SHIFT_COST
+        )
     bounds, n_causes = shape.bounds, shape.n_causes
     n_slots, n_others = bounds[-1] - bounds[0], len(bounds) - 1
     cells, sizes = np.zeros(padded(n_slots * n_causes)), np.zeros(padded(n_others * n_causes))
@@ -74,36 +77,32 @@ def _log_gamma(x: Vector) -> Vector:
 
 
 @allocating
-def sparing_price(form: int, shape: Shape, counts: Floats, reliability: float) -> float:
-    """Laplace's, for an effect of each cause on each state, under a normal prior on log-odds."""
-    bounds, n_causes, width = shape.bounds, shape.n_causes, shape.width
-    informations, excesses = np.zeros((width, counts.shape[1])), np.zeros((width, counts.shape[1]))
+def departures(shape: Shape, counts: Floats) -> Floats:
+    """`[:, x, c]`, summed over the configurations: how many more rows the cause c has in state x
+    than without an effect, the variance of that count, and the information on an effect."""
+    bounds, sums = shape.bounds, np.zeros((3, shape.width, counts.shape[1]))
+    excesses, variances, informations = sums[0], sums[1], sums[2]
     for t in range(len(bounds) - 1):
         size = 1e-300
         for slot in range(bounds[t], bounds[t + 1]):
             size += pooled_count(shape, counts, slot)
-        for c in range(0, n_causes, LANES):
-            with_cause = spread(0.0)
-            for slot in range(bounds[t], bounds[t + 1]):
-                with_cause += load(counts, slot, c)
-            variances = with_cause * (1.0 - with_cause / size)
+        for c in range(0, shape.n_causes, LANES):
+            with_cause = sizes_of(shape, counts, t, c)
+            balance = with_cause * (1.0 - with_cause / size)
             for slot in range(bounds[t], bounds[t + 1]):
                 p, x = pooled_count(shape, counts, slot) / size, shape.states[slot]
-                add_to(informations, x, c, variances * (p * (1 - p)))
                 add_to(excesses, x, c, load(counts, slot, c) - with_cause * p)
-    cost = spread(0.0)
+                add_to(variances, x, c, with_cause * (p * (1 - p)))
+                add_to(informations, x, c, balance * (p * (1 - p)))
+    return sums
+
+
+@inner
+def laplace_price(shape: Shape, sums: Floats, reliability: float) -> float:
+    """From the `departures`, for an effect of each cause on each state, under a normal prior."""
+    excesses, informations, cost = sums[0], sums[2], spread(0.0)
     for first in range(0, informations.size, LANES):
         information = reliability * load(informations, 0, first) + 1e-9
         excess, odds = reliability * load(excesses, 0, first), 1.0 + _EFFECT_VARIANCE * information
         cost += log(odds) + excess * excess / (information * odds)
-    return (
-        float(total(cost) / 2 * (1 - 1 / n_causes) * (1 - 1 / width)) + (form == SHIFT) * SHIFT_COST
-    )
-
-
-@inlined
-def pooled_count(shape: Shape, counts: Floats, slot: int) -> float:
-    sums = spread(0.0)
-    for c in range(0, shape.n_causes, LANES):
-        sums += load(counts, slot, c)
-    return float(total(sums))
+    return float(total(cost) / 2 * (1 - 1 / shape.n_causes) * (1 - 1 / shape.width))

@@ -7,9 +7,17 @@ from confoundry.kernels.columns import Columns
 from confoundry.kernels.counting import MAX_DENSE_COUNTS, count_extensions
 from confoundry.kernels.jit import allocating, inner, kernel
 from confoundry.kernels.logarithms import weighted_logs
-from confoundry.kernels.vectors import LANES, add_to, load, padded, spread, store, total
-from confoundry.models.families.tables import BLEND, SHIFT, SMOOTHING, Shape, refit, tabulate
-from confoundry.scores.prices import SHIFT_COST, pooled_count, sparing_price
+from confoundry.kernels.vectors import LANES, load, padded, spread, store, total
+from confoundry.models.families.tables import (
+    BLEND,
+    SHIFT,
+    SMOOTHING,
+    Shape,
+    pooled_count,
+    refit,
+    tabulate,
+)
+from confoundry.scores.prices import SHIFT_COST, departures, laplace_price
 from confoundry.scores.requests import Requests
 
 _TOLERANCE = 0.05
@@ -53,17 +61,18 @@ def sparing_gains(
                 counts[slot, c] = wide[np.uint64(cells[slot]), np.uint64(lane + c)]
         lane += shape.n_causes
         least = min(needed[i], enough) + (shape.n_causes - 1) * (width - 1)
-        if _score_test(shape, counts, np.zeros((2 * width, counts.shape[1]))) >= least:
-            gains[i] = _best_form(shape, counts, needed[i], last_form)
+        sums = departures(shape, counts)
+        if _score_test(sums) >= least:
+            cost = laplace_price(shape, sums, 1.0)
+            gains[i] = _best_form(shape, counts, cost, needed[i], last_form)
     return gains
 
 
 @allocating
-def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> float:
+def _best_form(shape: Shape, counts: Floats, cost: float, needed: float, last_form: int) -> float:
     parameters = np.empty((len(counts) + shape.width, counts.shape[1]))
     table, sums = np.empty(counts.shape), np.empty(parameters.shape)
     apart, best = 0.0, -np.inf
-    cost = sparing_price(BLEND, shape, counts, 1.0)
     for form in range(SHIFT, last_form + 1):
         for place in range(0, parameters.size, LANES):
             store(parameters, 0, place, 1.0)
@@ -85,25 +94,13 @@ def _best_form(shape: Shape, counts: Floats, needed: float, last_form: int) -> f
 
 
 @inner
-def _score_test(shape: Shape, counts: Floats, sums: Floats) -> float:
+def _score_test(sums: Floats) -> float:
     """Mantel and Haenszel's chi-square, with the covariances between cells left out."""
-    bounds, statistic = shape.bounds, spread(0.0)
-    for t in range(len(bounds) - 1):
-        size = 0.0
-        for slot in range(bounds[t], bounds[t + 1]):
-            size += pooled_count(shape, counts, slot)
-        for c in range(0, shape.n_causes, LANES):
-            with_cause = spread(0.0)
-            for slot in range(bounds[t], bounds[t + 1]):
-                with_cause += load(counts, slot, c)
-            for slot in range(bounds[t], bounds[t + 1]):
-                p, x = pooled_count(shape, counts, slot) / size, shape.states[slot]
-                add_to(sums, x, c, load(counts, slot, c) - with_cause * p)
-                add_to(sums, shape.width + x, c, with_cause * (p * (1 - p)))
-    for first in range(0, sums.size // 2, LANES):
-        excess = load(sums, 0, first)
-        statistic += excess * excess / (load(sums, shape.width, first) + SMOOTHING)
-    return float(total(statistic)) * (1 - 1 / shape.width)
+    excesses, variances, statistic = sums[0], sums[1], spread(0.0)
+    for first in range(0, excesses.size, LANES):
+        excess = load(excesses, 0, first)
+        statistic += excess * excess / (load(variances, 0, first) + SMOOTHING)
+    return float(total(statistic)) * (1 - 1 / len(excesses))
 
 
 @kernel

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from confoundry.kernels.arrays import Floats, Ints
-from confoundry.kernels.jit import inner
-from confoundry.kernels.vectors import LANES, add_to, load, spread, store, total
+from confoundry.kernels.jit import inlined, inner
+from confoundry.kernels.vectors import LANES, Vector, add_to, load, spread, store, total
 
 FULL, SHIFT, BLEND = FORMS = (0, 1, 2)
 # Imaginary rows in each cell, which leave nothing impossible.
@@ -30,6 +30,24 @@ class Shape(NamedTuple):
     n_causes: int
     width: int
     first_effect: int
+
+
+@inlined
+def sizes_of(shape: Shape, counts: Floats, t: int, c: int) -> Vector:
+    """The rows of configuration t, for the causes from c on."""
+    sizes = spread(0.0)
+    for slot in range(shape.bounds[t], shape.bounds[t + 1]):
+        sizes += load(counts, slot, c)
+    return sizes
+
+
+@inlined
+def pooled_count(shape: Shape, counts: Floats, slot: int) -> float:
+    """A slot's rows, whatever the cause."""
+    sums = spread(0.0)
+    for c in range(0, shape.n_causes, LANES):
+        sums += load(counts, slot, c)
+    return float(total(sums))
 
 
 @inner
@@ -92,9 +110,7 @@ def _scale_slots(
     bounds, index = shape.bounds, np.uint64
     for c in range(0, shape.n_causes, LANES):
         for t in range(len(bounds) - 1):
-            size = spread(0.0)
-            for slot in range(bounds[t], bounds[t + 1]):
-                size += load(counts, slot, c)
+            size = sizes_of(shape, counts, t, c)
             for slot in range(bounds[t], bounds[t + 1]):
                 sums[index(slot), 0] += total(load(counts, slot, c))
                 sums[index(slot), 1] += total(size * load(table, slot, c))
@@ -110,9 +126,7 @@ def _scale_effects(
     bounds, states, first = shape.bounds, shape.states, shape.first_effect
     for c in range(0, shape.n_causes, LANES):
         for t in range(len(bounds) - 1):
-            size = spread(0.0)
-            for slot in range(bounds[t], bounds[t + 1]):
-                size += load(counts, slot, c)
+            size = sizes_of(shape, counts, t, c)
             for slot in range(bounds[t], bounds[t + 1]):
                 add_to(sums, first + states[np.uint64(slot)], c, size * load(table, slot, c))
         for x in range(first, first + shape.width):
