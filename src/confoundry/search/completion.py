@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from statistics import median
 
 import numpy as np
@@ -11,6 +12,7 @@ from confoundry.models.gibbs import number_confusion
 from confoundry.models.sample import Sample
 from confoundry.scores.errors import LOWEST_RATE, suspect_chains
 from confoundry.search.budget import Budget
+from confoundry.search.misfit import count_triangles
 from confoundry.search.redrawing import Redrawing
 
 # The first DAG of a table with errors pays this many times BIC's price for each row.
@@ -18,6 +20,8 @@ _FIRST_PENALTY_A_ROW = 1 / 1200
 # A rate that starts too high comes down faster than one too low goes up.
 _FIRST_RATE_MARGIN = 1.5
 _FIRST_RATE_OF_NUMBERS = 0.05
+# A correction is kept if it parts more than so many chains, or opens triangles worth as much.
+_ENOUGH_CHAINS, _TRIANGLES_A_CHAIN = 3, 4
 _EASED_ROUNDS = 8
 _LAST_ROUNDS = 3
 _SWEEPS = 2
@@ -38,11 +42,25 @@ def complete(
     chains = suspect_chains(seen, sample) if finds_errors and not budget.spent() else {}
     if not chains:
         return sample, {}
+
+    @cache
+    def triangles_as_recorded() -> int:
+        plain = Redrawing(sample, budget, seed)
+        plain.learn("dirichlet", 1.0)
+        return count_triangles(plain.arcs)
+
+    def suffices(n_chains: int, n_triangles_left: int) -> bool:
+        """Errors join the ends of chains and close triangles, which the correction must undo."""
+        lacking = _TRIANGLES_A_CHAIN * (_ENOUGH_CHAINS - n_chains)
+        return lacking < 0 or triangles_as_recorded() - n_triangles_left > lacking
+
+    if not suffices(len(chains), 0):
+        return sample, {}
     draws = draws or Redrawing(seen, budget, seed)
     rates = _correct_labels(draws, _FIRST_RATE_MARGIN * median(chains.values()))
-    # Where the ends of a chain are still joined, errors were not what made them dependent.
-    explained = [(a, b) for a, b in chains if not (draws.arcs[a, b] or draws.arcs[b, a])]
-    if len(explained) > 1 and rates and median(rates.values()) > LOWEST_RATE:
+    n_parted = sum(not (draws.arcs[a, b] or draws.arcs[b, a]) for a, b in chains)
+    is_noisy = rates and median(rates.values()) > LOWEST_RATE
+    if is_noisy and suffices(n_parted, count_triangles(draws.arcs)):
         return draws.sample, rates
     return sample, {}
 

@@ -27,10 +27,13 @@ def shortcuts_beyond(arcs: Flags, other: Flags) -> int:
     Noise that is not normal can be bent into gains by a wrong order, whose extra arcs close
     triangles. A DAG that is merely blind to a curve lacks edges that close none.
     """
-    joined = [(dag | dag.T).astype(np.float32) for dag in (arcs, other)]
-    edges, triangles = zip(*((j.sum() / 2, (j @ j * j).sum() / 6) for j in joined), strict=True)
-    extra = round(edges[1] - edges[0])
-    return extra if 0 < extra <= triangles[1] - triangles[0] else 0
+    extra = int(other.sum() - arcs.sum())
+    return extra if 0 < extra <= count_triangles(other) - count_triangles(arcs) else 0
+
+
+def count_triangles(arcs: Flags) -> int:
+    joined = (arcs | arcs.T).astype(np.float32)
+    return round((joined @ joined * joined).sum(dtype=float) / 6)
 
 
 def caution(n_shortcuts: int, n_arcs: int) -> float:
