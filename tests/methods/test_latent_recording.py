@@ -3,6 +3,10 @@
 import numpy as np
 import pytest
 
+from confoundry.methods.latent import Latent
+from confoundry.methods.protocol import Task
+from confoundry.simulate.model import ModelSpec, build_model
+from confoundry.simulate.sampling import sample
 from tests.methods.frames import arcs_of, claims, edges, learn, linear, logistic, relay, undirected
 
 CHAIN = {"A": "", "B": "A", "C": "B", "D": "C", "E": "D", "F": "E"}
@@ -49,6 +53,13 @@ def test_wrong_cells_are_found_and_make_no_false_edges(seed, rate):
     assert len(rates(result)) == frame.shape[1]
     assert np.median(rates(result)) == pytest.approx(rate, abs=0.015)
     assert speaks_of_errors(result)
+
+
+def test_errors_that_show_in_triangles_more_than_in_chains_are_no_hidden_variables():
+    spec = ModelSpec("insurance", latents=0, repeat=1, seed=100, errors=0.05, error_kind="uneven")
+    fit = Latent().fit(Task(sample(build_model(spec), 10_000)))
+    assert np.median(list(fit.error_rates.values())) == pytest.approx(0.05, abs=0.025)
+    assert fit.graph.hidden == ()
 
 
 def test_the_search_for_errors_can_be_turned_off():
