@@ -31,6 +31,8 @@ datasets: []
 methods:
 - latent
 - triangle
+- dag
+- fci
 - miic
 method:
   fci:

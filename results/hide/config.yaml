@@ -30,6 +30,8 @@ datasets: []
 methods:
 - latent
 - triangle
+- dag
+- fci
 - miic
 method:
   fci:

@@ -27,13 +27,14 @@ skip_impossible: false
 datasets: []
 methods:
 - latent
+- triangle
+- dag
+- fci
 - miic
 method:
   fci:
     alpha:
     - 0.01
-    - 0.05
-    - 0.1
   miic:
     correction:
     - nml

@@ -30,13 +30,13 @@ datasets: []
 methods:
 - latent
 - triangle
+- dag
+- fci
 - miic
 method:
   fci:
     alpha:
     - 0.01
-    - 0.05
-    - 0.1
   miic:
     correction:
     - nml
@@ -45,7 +45,7 @@ effects: 0
 parts: {}
 part: null
 jobs: 1
-timeout: 10
+timeout: 60
 memory: 4096
 out: null
 reuse: []
