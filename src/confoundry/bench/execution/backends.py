@@ -53,7 +53,18 @@ def _in_workers(workers: int) -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="confoundry-", ignore_cleanup_errors=True) as scratch:
         start = {"initializer": _follow, "initargs": (os.getpid(), scratch)}
         with parallel_config("loky", n_jobs=workers, inner_max_num_threads=1, **start):
-            yield
+            try:
+                yield
+            except BaseException:
+                _await_feeders()
+                raise
+
+
+def _await_feeders() -> None:
+    """A daemon thread frees a stopped pool's semaphores, and loky warns if our exit cuts it off."""
+    for thread in threading.enumerate():
+        if thread.name == "QueueFeederThread":
+            thread.join(0.5)
 
 
 def _follow(parent: int, scratch: str) -> None:
