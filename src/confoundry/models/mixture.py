@@ -30,8 +30,8 @@ MAX_CYCLES = 30
 # All later cycles together are taken to gain at most this many times what the last one did.
 _OUTLOOK = 6.0
 _SHARE_OF_GAP = 0.1
-# The layers of `Mixture.values`.
-PARAMETERS, _SUMS, _FIRST, _SECOND, TABLES, COUNTS, _BY_LANE, _COUNTS_BY_LANE = range(8)
+# The layers of `Mixture.values`. From `_BY_LANE` on, the tables and counts follow again by lane.
+PARAMETERS, _SUMS, _FIRST, _SECOND, TABLES, COUNTS, _BY_LANE = range(7)
 NO_GUESS = np.zeros((0, LANES))
 
 

@@ -2,17 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from confoundry.scores.scorer import Scorer
 from confoundry.search.completion import without_outliers
 from confoundry.search.hidden.models import Model, Models
 from confoundry.search.hidden.search import HiddenSearch
-from confoundry.search.misfit import (
-    caution,
-    dispersion,
-    leans_on_curves,
-    shortcuts_beyond,
-)
+from confoundry.search.misfit import caution, dispersion, leans_on_curves, shortcuts_beyond
 from confoundry.search.order.search import OrderSearch
 from confoundry.search.structure import Problem
 
@@ -25,6 +21,11 @@ class Start:
     search: HiddenSearch
     dispersion: float = 1.0
     outliers: float = 0.0
+
+    @cached_property
+    def misfit(self) -> float:
+        """The dispersion that its DAG still leaves."""
+        return dispersion(self.search.models.search, self.search.model.ordering)
 
 
 class Starts:
@@ -79,7 +80,7 @@ class Starts:
     def _on_lines(self, start: Start) -> Start:
         """Noise that is not normal lets curves gain in a wrong order, which needs shortcuts."""
         models, model = start.search.models, start.search.model
-        if _dispersion(start) > 1 or not leans_on_curves(models.search, model.ordering):
+        if start.misfit > 1 or not leans_on_curves(models.search, model.ordering):
             return start
         plain = self._search(Scorer(models.scorer.sample.as_lines(), models.scorer.settings))
         fewer = plain.models.arcs(plain.model)
@@ -90,8 +91,7 @@ class Starts:
         return self._raised(lines, factor) if factor > 1 else self._with_traits(lines)
 
     def _with_dispersion(self, start: Start) -> Start:
-        factor = _dispersion(start)
-        return self._raised(start, factor) if factor > 1 else start
+        return self._raised(start, start.misfit) if start.misfit > 1 else start
 
     def _raised(self, start: Start, factor: float) -> Start:
         scorer = start.search.models.scorer
@@ -106,7 +106,3 @@ class Starts:
             return start
         rarity = math.log(n * (n - 1) / n_arcs, n)
         return replace(start, search=self._search(models.scorer.under(rarity=rarity)))
-
-
-def _dispersion(start: Start) -> float:
-    return dispersion(start.search.models.search, start.search.model.ordering)
