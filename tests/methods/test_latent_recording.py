@@ -62,6 +62,14 @@ def test_errors_that_show_in_triangles_more_than_in_chains_are_no_hidden_variabl
     assert fit.graph.hidden == ()
 
 
+@pytest.mark.parametrize(("network", "seed"), [("alarm", 101), ("insurance", 120)])
+def test_errors_that_few_chains_show_are_no_hidden_variables(network, seed):
+    spec = ModelSpec(network, latents=0, seed=seed, errors=0.05, error_kind="uneven")
+    fit = Latent().fit(Task(sample(build_model(spec), 1000), seed=seed))
+    assert np.median(list(fit.error_rates.values())) == pytest.approx(0.05, abs=0.025)
+    assert fit.graph.hidden == ()
+
+
 def test_the_search_for_errors_can_be_turned_off():
     frame, chain = miswritten(0, 0.04)
     result = learn(frame, errors=False)

@@ -16,7 +16,7 @@ from confoundry.scores.continuous import equation_of
 from confoundry.scores.regressions import Regressions
 from confoundry.scores.scales import find_quantities
 from confoundry.search.budget import Budget
-from confoundry.search.completion import complete
+from confoundry.search.completion import Completion
 
 
 def factor_scores(graph: CausalGraph, fitted_on: Table, rows: Table) -> dict[int, Floats]:
@@ -27,7 +27,7 @@ def factor_scores(graph: CausalGraph, fitted_on: Table, rows: Table) -> dict[int
     """
     scales = find_quantities(fitted_on)
     canonical, seen = make_sample(replace(fitted_on, intervened={}), scales)
-    regressions = Regressions(complete(seen, False, Budget(), 0)[0], 1.0)
+    regressions = Regressions(Completion(seen, False, Budget(), 0).sample, 1.0)
     n, source = fitted_on.n_variables, canonical.source.tolist()
     node = {v: place for place, v in enumerate(source)} | {
         n + k: -1 - k for k in range(len(graph.hidden))

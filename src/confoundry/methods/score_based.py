@@ -22,7 +22,7 @@ from confoundry.methods.warm_up import toy_tables
 from confoundry.models.sample import Sample, make_sample
 from confoundry.scores.scales import find_quantities
 from confoundry.search.budget import Budget
-from confoundry.search.completion import complete
+from confoundry.search.completion import Completion
 from confoundry.search.order.parent_sets import MAX_CANDIDATES
 from confoundry.search.structure import Problem, Structure
 
@@ -79,8 +79,11 @@ class ScoreBased(ABC):
             seen, row_notes = _within_time(seen, budget)
             notes += row_notes
             with budget.share(0.5):
-                sample, rates = complete(seen, self.finds_errors, budget, task.seed)
-            structure = self.search_structure(Problem(sample, constraints, budget, task.seed))
+                completion = Completion(seen, self.finds_errors, budget, task.seed)
+            structure = completion.best_structure(
+                lambda one: self.search_structure(Problem(one, constraints, budget, task.seed))
+            )
+        rates = completion.rates
         if table.has_blanks:
             notes += (_BLANKS_NOTE.format(share=(table.codes < 0).mean()),)
         if rates:

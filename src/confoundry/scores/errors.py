@@ -82,7 +82,7 @@ def suspect_chains(seen: Sample, filled: Sample) -> dict[tuple[int, int], float]
             if chain and chain.shows_errors:
                 noisy[variables[1], variables[2]] = chain.rate
                 break
-    return noisy if len(noisy) > max(n_clean / 2, min(n_clean, 1)) else {}
+    return noisy if len(noisy) >= max(n_clean / 2, min(n_clean + 1, 2)) else {}
 
 
 def _binned(sample: Sample) -> Sample:

@@ -1,8 +1,8 @@
 """Completing a sample: its blanks, and the true values behind wrong labels and outlying numbers."""
 
 import math
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from statistics import median
 
 import numpy as np
@@ -14,6 +14,7 @@ from confoundry.scores.errors import LOWEST_RATE, suspect_chains
 from confoundry.search.budget import Budget
 from confoundry.search.misfit import count_triangles
 from confoundry.search.redrawing import Redrawing
+from confoundry.search.structure import Structure
 
 # The first DAG of a table with errors pays this many times BIC's price for each row.
 _FIRST_PENALTY_A_ROW = 1 / 1200
@@ -31,38 +32,60 @@ _SHARED_ROWS = 0.05
 _LEAST_RATE = 1e-4
 
 
-def complete(
-    seen: Sample, finds_errors: bool, budget: Budget, seed: int
-) -> tuple[Sample, dict[int, float]]:
-    """The sample without blanks or wrong labels, and the rate of errors in each if it had any."""
-    draws, sample = None, seen
-    if seen.levels.min() < 0:
-        _fill_blanks(draws := Redrawing(seen, budget, seed))
-        sample = draws.sample
-    chains = suspect_chains(seen, sample) if finds_errors and not budget.spent() else {}
-    if not chains:
-        return sample, {}
+class Completion:
+    """`sample` has no blanks. If its labels were corrected, `rates` holds each one's errors."""
 
-    @cache
-    def triangles_as_recorded() -> int:
-        plain = Redrawing(sample, budget, seed)
+    def __init__(self, seen: Sample, finds_errors: bool, budget: Budget, seed: int) -> None:
+        self._seen, self._budget, self._seed = seen, budget, seed
+        self.sample, self.rates = seen, dict[int, float]()
+        if seen.levels.min() < 0:
+            _fill_blanks(self._draws)
+            self.sample = self._draws.sample
+        is_open = finds_errors and not budget.spent()
+        self._chains = suspect_chains(seen, self.sample) if is_open else {}
+        if self._chains and self._suffices(len(self._chains), 0) and self._found_rates:
+            arcs = self._draws.arcs
+            n_parted = sum(not (arcs[a, b] or arcs[b, a]) for a, b in self._chains)
+            if self._suffices(n_parted, count_triangles(arcs)):
+                self.sample, self.rates = self._draws.sample, self._found_rates
+
+    def best_structure(self, search: Callable[[Sample], Structure]) -> Structure:
+        """Errors that few chains show can still pass for a hidden variable with many children. If
+        the correction does away with one, it is kept after all."""
+        structure = search(self.sample)
+        if self.rates or len(self._chains) < 2 or not _count_hubs(structure):
+            return structure
+        if self._found_rates and not self._budget.spent():
+            rival = search(corrected := self._draws.sample)
+            if _count_hubs(rival) < _count_hubs(structure) and not self._budget.spent():
+                self.sample, self.rates = corrected, self._found_rates
+                return rival
+        return structure
+
+    @cached_property
+    def _draws(self) -> Redrawing:
+        return Redrawing(self._seen, self._budget, self._seed)
+
+    @cached_property
+    def _found_rates(self) -> dict[int, float]:
+        """Correct the draws. Empty if that finds too few errors to speak of."""
+        rates = _correct_labels(self._draws, _FIRST_RATE_MARGIN * median(self._chains.values()))
+        return rates if rates and median(rates.values()) > LOWEST_RATE else {}
+
+    @cached_property
+    def _triangles_as_recorded(self) -> int:
+        plain = Redrawing(self.sample, self._budget, self._seed)
         plain.learn("dirichlet", 1.0)
         return count_triangles(plain.arcs)
 
-    def suffices(n_chains: int, n_triangles_left: int) -> bool:
+    def _suffices(self, n_chains: int, n_triangles_left: int) -> bool:
         """Errors join the ends of chains and close triangles, which the correction must undo."""
         lacking = _TRIANGLES_A_CHAIN * (_ENOUGH_CHAINS - n_chains)
-        return lacking < 0 or triangles_as_recorded() - n_triangles_left > lacking
+        return lacking < 0 or self._triangles_as_recorded - n_triangles_left > lacking
 
-    if not suffices(len(chains), 0):
-        return sample, {}
-    draws = draws or Redrawing(seen, budget, seed)
-    rates = _correct_labels(draws, _FIRST_RATE_MARGIN * median(chains.values()))
-    n_parted = sum(not (draws.arcs[a, b] or draws.arcs[b, a]) for a, b in chains)
-    is_noisy = rates and median(rates.values()) > LOWEST_RATE
-    if is_noisy and suffices(n_parted, count_triangles(draws.arcs)):
-        return draws.sample, rates
-    return sample, {}
+
+def _count_hubs(structure: Structure) -> int:
+    return sum(len(one.children) > 2 and not one.continuous for one in structure.hidden)
 
 
 def without_outliers(sample: Sample, budget: Budget, seed: int) -> tuple[Sample, float]:
