@@ -7,7 +7,8 @@ from statistics import median
 
 import numpy as np
 
-from confoundry.kernels.arrays import Floats
+from confoundry.graphs.causal import Pair
+from confoundry.kernels.arrays import Flags, Floats
 from confoundry.models.gibbs import number_confusion
 from confoundry.models.sample import Sample
 from confoundry.scores.errors import LOWEST_RATE, suspect_chains
@@ -43,10 +44,9 @@ class Completion:
             self.sample = self._draws.sample
         is_open = finds_errors and not budget.spent()
         self._chains = suspect_chains(seen, self.sample) if is_open else {}
-        if self._chains and self._suffices(len(self._chains), 0) and self._found_rates:
+        if self._chains and self._is_promising() and self._found_rates:
             arcs = self._draws.arcs
-            n_parted = sum(not (arcs[a, b] or arcs[b, a]) for a, b in self._chains)
-            if self._suffices(n_parted, count_triangles(arcs)):
+            if self._suffices(len(self._left_apart(arcs)), count_triangles(arcs)):
                 self.sample, self.rates = self._draws.sample, self._found_rates
 
     def best_structure(self, search: Callable[[Sample], Structure]) -> Structure:
@@ -73,15 +73,27 @@ class Completion:
         return rates if rates and median(rates.values()) > LOWEST_RATE else {}
 
     @cached_property
-    def _triangles_as_recorded(self) -> int:
+    def _arcs_as_recorded(self) -> Flags:
         plain = Redrawing(self.sample, self._budget, self._seed)
         plain.learn("dirichlet", 1.0)
-        return count_triangles(plain.arcs)
+        return plain.arcs
+
+    def _is_promising(self) -> bool:
+        """Bins keep only part of a number, so its chain may be none of the network's. Among few
+        chains, such a one counts only if the DAG joins its ends."""
+        if len(self._chains) > _ENOUGH_CHAINS:
+            return True
+        apart = self._left_apart(self._arcs_as_recorded)
+        n_doubtful = sum(self._seen.is_numeric[[*ends]].any() for ends in apart)
+        return self._suffices(len(self._chains) - n_doubtful, 0)
+
+    def _left_apart(self, arcs: Flags) -> list[Pair]:
+        return [(a, b) for a, b in self._chains if not (arcs[a, b] or arcs[b, a])]
 
     def _suffices(self, n_chains: int, n_triangles_left: int) -> bool:
         """Errors join the ends of chains and close triangles, which the correction must undo."""
         lacking = _TRIANGLES_A_CHAIN * (_ENOUGH_CHAINS - n_chains)
-        return lacking < 0 or self._triangles_as_recorded - n_triangles_left > lacking
+        return lacking < 0 or count_triangles(self._arcs_as_recorded) - n_triangles_left > lacking
 
 
 def _count_hubs(structure: Structure) -> int:
