@@ -5,9 +5,21 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
+from confoundry.graphs.bitsets import as_set, members, reach
 from confoundry.graphs.causal import Hidden
-from confoundry.graphs.dag import d_separated, parent_sets
+from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
+
+
+def d_separated(parents, a, b, given=()):
+    """Whether `given` parts a and b in the moral graph of the ancestors of all three."""
+    blocked = as_set(given)
+    moral = [0] * len(parents)
+    for node in members(reach(parents, 1 << a | 1 << b | blocked)):
+        family = parents[node] | 1 << node
+        for member in members(family):
+            moral[member] |= family
+    return not reach(moral, 1 << a, within=~blocked) >> b & 1
 
 
 def random_dag(rng, n_observed, n_hidden, density):

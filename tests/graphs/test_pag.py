@@ -6,7 +6,7 @@ import pytest
 
 from confoundry.graphs.bitsets import members
 from confoundry.graphs.build import from_dag
-from confoundry.graphs.dag import d_separated, parent_sets
+from confoundry.graphs.dag import parent_sets
 from confoundry.graphs.mag import mag_of
 from confoundry.graphs.marks import ARROW, CIRCLE, TAIL
 from tests.graphs import naive
@@ -18,7 +18,7 @@ def test_d_separation_agrees_with_networkx():
         arcs = naive.random_dag(rng, 8, 0, 0.3)
         a, b, *given = rng.permutation(8)[: rng.integers(2, 6)].tolist()
         expected = nx.is_d_separator(naive.digraph(arcs, 8), a, b, set(given))
-        assert d_separated(parent_sets(8, arcs), a, b, given) == expected
+        assert naive.d_separated(parent_sets(8, arcs), a, b, given) == expected
 
 
 def test_mag_joins_the_pairs_that_their_observed_ancestors_do_not_separate():
@@ -28,7 +28,7 @@ def test_mag_joins_the_pairs_that_their_observed_ancestors_do_not_separate():
         mag = mag_of(parents, 12)
         for a, b in combinations(range(12), 2):
             given = set(members(mag.ancestors[a] | mag.ancestors[b])) - {a, b}
-            assert bool(mag.adjacent[a] >> b & 1) != d_separated(parents, a, b, given)
+            assert bool(mag.adjacent[a] >> b & 1) != naive.d_separated(parents, a, b, given)
 
 
 @pytest.mark.parametrize("draw", [naive.random_dag, naive.random_semi_markovian])

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from confoundry.graphs.dag import ancestor_sets, d_separated
+from confoundry.graphs.dag import ancestor_sets
 from confoundry.networks.catalog import gaussian_networks, load_network
 from confoundry.networks.numeric import CURVES, SHAPES
 from confoundry.simulate.columns import KINDS
 from confoundry.simulate.model import ModelSpec, build_model
 from confoundry.simulate.sampling import sample, sample_complete
+from tests.graphs.naive import d_separated
 
 ROWS = 40_000
 

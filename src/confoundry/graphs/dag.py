@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 
-from confoundry.graphs.bitsets import as_set, members, reach, transpose, union
+from confoundry.graphs.bitsets import members, reach, transpose, union
 from confoundry.graphs.causal import Hidden, Pair
 
 
@@ -39,21 +39,3 @@ def observed_children(n_observed: int, hidden: Sequence[Hidden]) -> list[int]:
     steps = [0] * n_observed + children[n_observed:]
     observed = (1 << n_observed) - 1
     return [reach(steps, 1 << node) & observed for node in range(n_observed, len(steps))]
-
-
-def d_separated(parents: Sequence[int], a: int, b: int, given: Iterable[int] = ()) -> bool:
-    """Whether `given` blocks every path between a and b.
-
-    Examples
-    --------
-    >>> collider = parent_sets(3, [(0, 2), (1, 2)])
-    >>> d_separated(collider, 0, 1), d_separated(collider, 0, 1, given=[2])
-    (True, False)
-    """
-    blocked = as_set(given)
-    moral = [0] * len(parents)
-    for node in members(reach(parents, 1 << a | 1 << b | blocked)):
-        family = parents[node] | 1 << node
-        for member in members(family):
-            moral[member] |= family
-    return not reach(moral, 1 << a, within=~blocked) >> b & 1

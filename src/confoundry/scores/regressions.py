@@ -151,7 +151,8 @@ class Regressions:
         """Each number starts as a line, and becomes a curve if a score test says that it pays."""
         chosen = {v: self.plainest(v) for v in parents}
         best = self._logit(child, sum(chosen.values(), ()), near)
-        numbers = tuple(v for v in parents if self.gram.n_lines[v])
+        starts = self._starts
+        numbers = tuple(v for v in parents if len(chosen[v]) < starts[v + 1] - starts[v])
         for v, (gain, terms) in zip(numbers, self._score_tests(child, best, numbers), strict=True):
             if gain > 0:
                 options = [chosen[v] + terms] + [terms[:1]] * int(self.gram.n_lines[v] - 1)
