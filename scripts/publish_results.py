@@ -6,6 +6,8 @@ Run the experiments first: `confoundry bench experiment=NAME`.
 import shutil
 from pathlib import Path
 
+from confoundry.report.build import write_report
+
 ROOT = Path(__file__).parents[1]
 EVERY_EXPERIMENT = ("summary.csv", "config.yaml", "tables/overall*.md", "tables/by_network.md")
 BY_KIND = ("tables/*by_kind*.md", "figures/overview_by_kind.png")
@@ -33,9 +35,10 @@ EXTRAS = {
 def main() -> None:
     for experiment, extras in EXTRAS.items():
         source, target = ROOT / "outputs" / experiment, ROOT / "results" / experiment
-        if not (source / "summary.csv").exists():
+        if not (source / "config.yaml").exists():
             print(f"{experiment}: not run, so left as it is")
             continue
+        write_report([source], source)  # after `report=false`, the folder's tables are older runs'
         for pattern in (*EVERY_EXPERIMENT, *extras):
             for path in source.glob(pattern):
                 copy = target / path.relative_to(source)
