@@ -1,7 +1,5 @@
 # Each target makes .venv on first use. Pass arguments as in: make bench ARGS="experiment=paper"
-IS_RECENT := import sys; sys.exit(sys.version_info < (3, 11))
-PYTHON ?= $(shell for python in python3 python python3.14 python3.13 python3.12 python3.11; do \
-	$$python -c '$(IS_RECENT)' 2>/dev/null && echo $$python && break; done)
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -25,7 +23,7 @@ check-wheel: $(VENV)/.installed-dev
 	$(BIN)/python scripts/check_wheel.py
 
 $(BIN)/pip:
-	$(if $(PYTHON),,$(error Python 3.11 or later is needed; name one with PYTHON=/path/to/python))
+	$(if $(shell command -v $(PYTHON)),,$(error $(PYTHON) is needed; name it with PYTHON=/path/to/python))
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip

@@ -55,7 +55,7 @@ def interrupt(command: Sequence[object], cue: str, delay: float) -> Measurement:
 
 @dataclass(frozen=True)
 class _Launch:
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
     scratch: Path
 
     def errors(self) -> str:

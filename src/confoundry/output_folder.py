@@ -18,8 +18,8 @@ from filelock import FileLock
 
 from confoundry.errors import InputError
 
-Content = str | bytes | Callable[[Path], object]  # or a function that writes the file
-Digests = dict[str, list[str]]
+type Content = str | bytes | Callable[[Path], object]  # or a function that writes the file
+type Digests = dict[str, list[str]]
 
 _FORMAT = 1
 _NAME = re.compile(r"([\w-]+/)?[\w-]+\.\w+")

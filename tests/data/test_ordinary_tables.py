@@ -36,7 +36,7 @@ def test_samples_of_networks(name):
     for rows in (200, 5000):
         codes = np.array(draw_columns(network, rows, 100))
         numbered = pd.DataFrame(codes.T, columns=network.names)
-        labelled = map(pd.Categorical.from_codes, codes, network.labels)
+        labelled = map(pd.Categorical.from_codes, codes, network.labels, strict=True)
         for frame in (
             numbered,
             numbered + 1,

@@ -134,7 +134,7 @@ def test_hiding_leaves_the_tables_alone():
     assert all(len(hidden.children) >= 2 for hidden in model.truth.hidden)
     restored = model.network.reordered([model.network.names.index(n) for n in original.names])
     assert restored.parents == original.parents
-    assert all(map(np.array_equal, restored.tables, original.tables))
+    assert all(map(np.array_equal, restored.tables, original.tables, strict=True))
 
 
 def test_unrestricted_confounders_take_any_pair_that_is_not_adjacent():

@@ -95,5 +95,5 @@ def test_remove_takes_any_variable_and_leaves_the_tables_alone():
         removed.update(network.names[6:])
         restored = network.reordered([network.names.index(name) for name in original.names])
         assert restored.parents == original.parents
-        assert all(map(np.array_equal, restored.tables, original.tables))
+        assert all(map(np.array_equal, restored.tables, original.tables, strict=True))
     assert removed == set(original.names)

@@ -18,7 +18,7 @@ from confoundry.store.records import FORMAT, Store, read_json, write_text
 from confoundry.store.table import EFFECT_METRICS
 from confoundry.store.versions import digest, package_code
 
-Figures = dict[str, float | None]
+type Figures = dict[str, float | None]
 
 
 def measure_effects(store: Store, runs: Iterable[Run], most: int, jobs: int) -> dict[str, Figures]:

@@ -47,7 +47,7 @@ def run(argv: list[str]) -> None:
         print(effect, written_to(out, written), sep="\n\n")
 
 
-def _effect(options: dict[str, Any], default_method: str) -> "Effect":
+def _effect(options: dict[str, Any], default_method: str) -> Effect:
     with loading_libraries():
         from confoundry.data.reading.files import read_table
         from confoundry.learning.effect.question import check_distinct

@@ -37,7 +37,7 @@ def add_learning_options(parser: argparse.ArgumentParser) -> None:
     add("--progress", action=argparse.BooleanOptionalAction, help="bars (default: on a terminal)")
 
 
-def learn_from(options: Mapping[str, Any], variables: Collection[str] = ()) -> "Result":
+def learn_from(options: Mapping[str, Any], variables: Collection[str] = ()) -> Result:
     """Learn as the parsed options say. The `variables` stay variables, whatever defines them."""
     given = dict(options)
     settings = dict(map(_parse_setting, given.pop("set", [])))

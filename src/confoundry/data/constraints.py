@@ -19,6 +19,6 @@ class Constraints:
     tiers: NDArray[np.int64]
 
     @classmethod
-    def none(cls, n_variables: int) -> "Constraints":
+    def none(cls, n_variables: int) -> Constraints:
         shape = (n_variables, n_variables)
         return cls(np.zeros(shape, bool), np.zeros(shape, bool), np.full(n_variables, -1))

@@ -24,7 +24,7 @@ from confoundry.data.hashing import (
 )
 from confoundry.data.table import Table
 
-Counts = NDArray[np.intp]
+type Counts = NDArray[np.intp]
 
 MIN_DISTINCT = 15  # so many counts share a divisor by chance once in 30,000 tables
 MIN_RARE_REPEATS = 3

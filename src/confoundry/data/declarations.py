@@ -41,7 +41,7 @@ class Declarations:
     missing: Mapping[str | None, tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, columns: Any = None, missing: Any = None) -> "Declarations":
+    def of(cls, columns: Any = None, missing: Any = None) -> Declarations:
         """From the arguments of `learn`, or the keys of a knowledge file.
 
         Examples
@@ -64,7 +64,7 @@ class Declarations:
             {} if missing is None else _missing(missing),
         )
 
-    def __or__(self, later: "Declarations") -> "Declarations":
+    def __or__(self, later: Declarations) -> Declarations:
         """Both together. Where both give a column a kind, `later` holds."""
         codes = {
             name: tuple(dict.fromkeys(self.missing.get(name, ()) + later.missing.get(name, ())))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-Hashes = NDArray[np.uint64]
+type Hashes = NDArray[np.uint64]
 
 _ODD = 0x9E3779B97F4A7C15
 

@@ -27,7 +27,7 @@ from confoundry.errors import InputError
 GRAPH_KEYS = ("forbidden", "required", "tiers")
 KEYS = (*GRAPH_KEYS, "columns", "missing")
 
-Arc = tuple[str, str]
+type Arc = tuple[str, str]
 
 
 @dataclass(frozen=True, init=False)
@@ -73,7 +73,7 @@ class Knowledge:
         _check_chains(self.required, self.tiers)
 
     @classmethod
-    def from_dict(cls, content: Mapping[str, Any]) -> "Knowledge":
+    def from_dict(cls, content: Mapping[str, Any]) -> Knowledge:
         if not isinstance(content, Mapping):
             raise InputError(
                 f"The knowledge must have the keys {', '.join(KEYS)}, or some of them; "
@@ -88,7 +88,7 @@ class Knowledge:
         return cls(**content)
 
     @classmethod
-    def from_file(cls, path: str | os.PathLike[str]) -> "Knowledge":
+    def from_file(cls, path: str | os.PathLike[str]) -> Knowledge:
         """Read a YAML file whose keys are the arguments of this class."""
         from confoundry.data.knowledge_file import read_yaml
 

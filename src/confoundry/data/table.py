@@ -48,7 +48,7 @@ class Table:
     def has_blanks(self) -> bool:
         return bool(self.codes.min(initial=0) == MISSING)
 
-    def take(self, rows: NDArray[np.integer]) -> "Table":
+    def take(self, rows: NDArray[np.integer]) -> Table:
         """The table made of these rows, which may repeat."""
         return replace(
             self,

@@ -38,7 +38,7 @@ class Basis:
     joint: list[Floats]
 
     @classmethod
-    def of(cls, table: Table, covariates: Sequence[int], apart: Sequence[int] = ()) -> "Basis":
+    def of(cls, table: Table, covariates: Sequence[int], apart: Sequence[int] = ()) -> Basis:
         """Rows share a pattern if they agree on the covariates and on the variables `apart`."""
         distinct, pattern = _distinct(table, [*covariates, *apart])
         most = int(np.clip(math.sqrt(_WORK / distinct.n_rows), _FEWEST_TERMS, _MOST_TERMS))

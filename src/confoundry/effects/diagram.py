@@ -29,7 +29,7 @@ class Diagram:
     spouses: tuple[int, ...]
 
     @classmethod
-    def of(cls, parents: Sequence[int], n_observed: int) -> "Diagram":
+    def of(cls, parents: Sequence[int], n_observed: int) -> Diagram:
         """What a DAG leaves on its first `n_observed` nodes."""
         whole = cls((1 << len(parents)) - 1, tuple(parents), (0,) * len(parents))
         return whole.hiding(whole.nodes >> n_observed << n_observed)
@@ -76,14 +76,14 @@ class Diagram:
             by_tail, by_head = by_tail | new_tail, by_head | new_head
         return not (by_tail | by_head) & those
 
-    def without_arcs(self, tails: int, heads: int = -1) -> "Diagram":
+    def without_arcs(self, tails: int, heads: int = -1) -> Diagram:
         """The diagram less the arcs from the one set to the other."""
         parents = (
             nodes & ~tails if heads >> v & 1 else nodes for v, nodes in enumerate(self.parents)
         )
         return Diagram(self.nodes, tuple(parents), self.spouses)
 
-    def hiding(self, hidden: int) -> "Diagram":
+    def hiding(self, hidden: int) -> Diagram:
         """The latent projection: the diagram if these nodes had not been measured."""
         parents, spouses, children = list(self.parents), list(self.spouses), list(self.children)
         for node in members(hidden):

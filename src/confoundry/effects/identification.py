@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from confoundry.effects.diagram import Diagram
 from confoundry.graphs.bitsets import members
 
-Steps = tuple[tuple[int, int], ...]
+type Steps = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,8 @@ def regress(
         coefficients = inverse @ moments
         left = squares - coefficients @ (2 * moments - gram @ coefficients)
         used = len(gram) - penalties @ inverse.diagonal()
-        noise = max(left / max(count - used, 1), 1e-12 * squares / count, 1e-300)
-        fit = Regression(coefficients, inverse, penalties, float(noise), False)
+        noise = max(float(left / max(count - used, 1)), float(1e-12 * squares / count), 1e-300)
+        fit = Regression(coefficients, inverse, penalties, noise, False)
         penalties = _next_penalties(fit, block, _LEAST_PENALTY)
     return fit
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from confoundry.graphs.marks import Marks
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)

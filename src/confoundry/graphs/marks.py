@@ -4,12 +4,10 @@ A graph is a square matrix: `marks[a, b]` is the mark at **b** on the edge betwe
 So a -> b is `marks[a, b] == ARROW` and `marks[b, a] == TAIL`.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 
-Marks: TypeAlias = NDArray[np.int8]
+type Marks = NDArray[np.int8]
 
 NO_EDGE, CIRCLE, ARROW, TAIL = 0, 1, 2, 3
 MARK_NAMES = {CIRCLE: "circle", ARROW: "arrow", TAIL: "tail"}

@@ -25,7 +25,7 @@ class PartialGraph:
         self.n_oriented = 0
 
     @classmethod
-    def from_marks(cls, marks: Marks) -> "PartialGraph":
+    def from_marks(cls, marks: Marks) -> PartialGraph:
         """Read a matrix of marks. A tail that faces no arrowhead becomes a circle."""
         graph = cls(rows_as_sets(marks != NO_EDGE))
         for a, b in np.argwhere(marks == ARROW).tolist():

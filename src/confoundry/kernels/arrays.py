@@ -1,19 +1,19 @@
 """Short names for the array types that the kernels pass around."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Codes: TypeAlias = NDArray[np.int16]
-Flags: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
+type Codes = NDArray[np.int16]
+type Flags = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.int64]
 # States, or places among the values of a number, in whatever width they need.
-Levels: TypeAlias = NDArray[np.signedinteger[Any]]
+type Levels = NDArray[np.signedinteger[Any]]
 # Values by row, which are kept in single precision.
-Rows: TypeAlias = NDArray[np.floating[Any]]
+type Rows = NDArray[np.floating[Any]]
 # Single precision holds each whole number, and each half between them, up to this.
 LARGEST_EXACT = 1 << 23
 # Bitsets are signed words too: Numba turns a mix of signed and unsigned integers into floats.
-Bits: TypeAlias = NDArray[np.int64]
+type Bits = NDArray[np.int64]

@@ -10,15 +10,13 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba import extending
 from numba.core import caching, event
 
 from confoundry.cache_folder import cache_folder
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _log = logging.getLogger("confoundry")
 _CONFIG: Any = numba.config
@@ -55,7 +53,7 @@ class _Cache(caching.FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
     options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": True}
     users_folder, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_FOLDER)
@@ -69,25 +67,25 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def allocating(function: Function) -> Function:
+def allocating[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that allocates into the kernels that call it. With no way in from Python,
     it compiles sooner than a kernel."""
     return cast(Function, extending.register_jitable(_nrt=True, **_OPTIONS)(function))
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function into the kernels that call it. It may not allocate or return an array, so
     it can skip reference counting, which would cost more than its work."""
     return cast(Function, extending.register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """As `inner`, for a function that is fast only if it becomes part of its caller's loop."""
     options = _OPTIONS | {"forceinline": True}
     return cast(Function, extending.register_jitable(_nrt=False, **options)(function))
 
 
-def macro(function: Function) -> Function:
+def macro[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that returns views of arrays. Its body is pasted into its callers, since only
     some of them count references."""
     return cast(

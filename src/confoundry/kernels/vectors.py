@@ -7,7 +7,7 @@ vectors the processor has. They take + - * / with each other and with plain numb
 import math
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -17,7 +17,7 @@ from numba.core import cgutils
 from confoundry.kernels.jit import inner, intrinsic
 
 LANES, BLOCK = 8, 64
-Vector: TypeAlias = Any
+type Vector = Any
 
 _INDEX = ir.IntType(32)
 

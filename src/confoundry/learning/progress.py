@@ -3,9 +3,6 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 QUIET_SECONDS = 1.5
 
@@ -28,7 +25,9 @@ def fit_progress(shown: bool | None) -> Iterator[Callable[[str, float], None] | 
         yield advance
 
 
-def bootstrap_progress(items: Iterable[Item], total: int, shown: bool | None) -> Iterable[Item]:
+def bootstrap_progress[Item](
+    items: Iterable[Item], total: int, shown: bool | None
+) -> Iterable[Item]:
     """The bootstrap's results, counted on a bar as they arrive."""
     if not _wanted(shown):
         return items

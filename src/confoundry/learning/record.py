@@ -45,7 +45,7 @@ class Record:
     version: str = __version__
     confirmed: tuple[bool | None, ...] = ()
     stored_shapes: Mapping[Pair, Shape] = field(default_factory=dict)
-    stored_fit_check: "FitCheck | None" = None
+    stored_fit_check: FitCheck | None = None
 
     @cached_property
     def shapes(self) -> Mapping[Pair, Shape]:
@@ -53,7 +53,7 @@ class Record:
         return self.stored_shapes
 
     @cached_property
-    def fit_check(self) -> "FitCheck | None":
+    def fit_check(self) -> FitCheck | None:
         """Which of the independences that the graph implies the data contradict."""
         return self.stored_fit_check
 
@@ -190,7 +190,7 @@ def _load_shapes(stored: Iterable[Mapping[str, Any]], graph: CausalGraph) -> dic
     return shapes
 
 
-def _store_fit_check(check: "FitCheck") -> dict[str, Any]:
+def _store_fit_check(check: FitCheck) -> dict[str, Any]:
     """Rounded, since the last digits depend on the number of threads."""
     stored = asdict(check)
     for entry in stored["contradictions"]:
@@ -198,7 +198,7 @@ def _store_fit_check(check: "FitCheck") -> dict[str, Any]:
     return stored
 
 
-def _load_fit_check(stored: Mapping[str, Any] | None) -> "FitCheck | None":
+def _load_fit_check(stored: Mapping[str, Any] | None) -> FitCheck | None:
     if stored is None:
         return None
     from confoundry.effects.fit_check import Contradiction, FitCheck

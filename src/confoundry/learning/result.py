@@ -100,7 +100,7 @@ class Result(Record):
         return arc_shapes(self.graph, self.training.distinct, self.axes)
 
     @cached_property
-    def fit_check(self) -> "FitCheck | None":
+    def fit_check(self) -> FitCheck | None:
         """Which of the independences that the graph implies the data contradict.
 
         None for a table with recording errors, whose cells are not expected to keep them.
@@ -136,7 +136,7 @@ class Result(Record):
         *,
         values: tuple[Any, Any] | None = None,
         state: Any = None,
-    ) -> "Effect":
+    ) -> Effect:
         """How much the outcome changes when the cause is set to one value instead of another.
 
         Parameters
@@ -179,13 +179,13 @@ class Result(Record):
 
         return to_dagitty(self.graph)
 
-    def to_causallearn(self) -> "GeneralGraph":
+    def to_causallearn(self) -> GeneralGraph:
         """The PAG as causal-learn's graph."""
         from confoundry.graphs.exports.causal_learn import to_causallearn
 
         return to_causallearn(self.graph)
 
-    def to_networkx(self, kind: Literal["pag", "dag"] = "pag") -> "networkx.DiGraph":
+    def to_networkx(self, kind: Literal["pag", "dag"] = "pag") -> networkx.DiGraph:
         """The graph in networkx.
 
         Parameters
@@ -203,7 +203,7 @@ class Result(Record):
         self._require_dag()
         return dag_digraph(self.graph)
 
-    def to_pyagrum(self, frame: pd.DataFrame | None = None) -> "pyagrum.BayesNet":
+    def to_pyagrum(self, frame: pd.DataFrame | None = None) -> pyagrum.BayesNet:
         """One DAG of the class as a `BayesNet`, with the hidden nodes and fitted tables.
 
         A numeric variable has its bins for states, and a continuous hidden one gets a few states.
@@ -278,7 +278,7 @@ class Result(Record):
             return None
         return label_rows(posterior, self.training.frame, self.columns)
 
-    def _model_for(self, frame: pd.DataFrame, fit_on: pd.DataFrame | None) -> "FittedModel":
+    def _model_for(self, frame: pd.DataFrame, fit_on: pd.DataFrame | None) -> FittedModel:
         if fit_on is not None:
             return self._model(self._encode(fit_on))
         if self.training is not None:
@@ -292,11 +292,11 @@ class Result(Record):
         return self._model(table)
 
     @cached_property
-    def _own_model(self) -> "FittedModel":
+    def _own_model(self) -> FittedModel:
         training = self._own_rows()
         return replace(self._model(training.table), tables=training.tables)
 
-    def _model(self, table: Table) -> "FittedModel":
+    def _model(self, table: Table) -> FittedModel:
         from confoundry.learning.posterior import FittedModel
 
         return FittedModel(self.graph, table, self.seed or 0)

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.bitsets import as_set, members, reach
 
-Array: TypeAlias = NDArray[np.float64]
-Codes: TypeAlias = NDArray[np.int16]
-Family: TypeAlias = tuple[int, ...]  # the parents, then the node: the axes of its table
+type Array = NDArray[np.float64]
+type Codes = NDArray[np.int16]
+type Family = tuple[int, ...]  # the parents, then the node: the axes of its table
 
 
 def families_of(parents: Iterable[tuple[int, ...]]) -> list[Family]:

@@ -13,7 +13,7 @@ from confoundry.models.wiring import LOGIT, NORMAL, TABLE, Conditional
 # Imaginary rows in each cell. With fewer, a wrong draw in a rare cell would confirm itself.
 _PSEUDO_COUNT = 0.1
 
-Spans = Sequence[tuple[int, int, int]]  # a variable, its first term and its last
+type Spans = Sequence[tuple[int, int, int]]  # a variable, its first term and its last
 
 
 def fit_table(levels: Levels, n_levels: Ints, child: int, parents: tuple[int, ...]) -> Conditional:

@@ -73,7 +73,7 @@ class Chains:
         donors = self.levels[: n if numeric else 0, :: 1 + self._n_rows // LARGEST_EXACT].astype(
             np.float32, "C"
         )
-        widest = max(_DONORS + 1, n_levels[~is_numeric].max(initial=0))
+        widest = max(_DONORS + 1, int(n_levels[~is_numeric].max(initial=0)))
         scratch = empty_rows(4 * widest, BLOCK).reshape(4, widest, BLOCK)
         self._state = _State(n_levels, is_numeric, known, now, is_free, donors, scratch)
 

@@ -35,7 +35,7 @@ class Network:
         """The DAG in the form that `confoundry.graphs.dag` works on."""
         return [as_set(nodes) for nodes in self.parents]
 
-    def reordered(self, order: Sequence[int]) -> "Network":
+    def reordered(self, order: Sequence[int]) -> Network:
         """The same network, with `order[v]` as its node v."""
         place = {old: new for new, old in enumerate(order)}
         return Network(

@@ -15,7 +15,7 @@ from confoundry.models.structure import District
 _PARENT, _CHILD = 1, 2
 
 # For each table, its child (-1 if that is hidden) and then its observed parents.
-Observed = tuple[tuple[int, ...], ...]
+type Observed = tuple[tuple[int, ...], ...]
 
 
 class Patterns(NamedTuple):

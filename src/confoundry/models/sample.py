@@ -27,7 +27,7 @@ class Sample:
 
     levels: Levels
     n_levels: Ints
-    quantities: Mapping[int, "Quantity"] = field(default_factory=dict)
+    quantities: Mapping[int, Quantity] = field(default_factory=dict)
     intervened: Mapping[int, Flags] = field(default_factory=dict)
 
     @property
@@ -57,7 +57,7 @@ class Sample:
         return make_columns(codes.astype(np.int16, copy=False), n_states)
 
     @cached_property
-    def gram(self) -> "Gram":
+    def gram(self) -> Gram:
         from confoundry.models.gram import gram_of  # loads SciPy, which labels can do without
 
         return gram_of(self)
@@ -67,7 +67,7 @@ class Sample:
         """The numbers with many values."""
         return [v for v in sorted(self.quantities) if self.n_levels[v] >= _FEWEST_MEASURED]
 
-    def rescaled(self) -> "Sample":
+    def rescaled(self) -> Sample:
         """With the scores and knots that the measurements of a complete sample now call for."""
         from confoundry.models.terms import quantity_of
 
@@ -83,10 +83,10 @@ class Sample:
             return self.quantities[v].terms(levels, count)
         return (levels == np.arange(self.n_levels[v] - 1)[:, None]).astype(float)
 
-    def as_lines(self) -> "Sample":
+    def as_lines(self) -> Sample:
         return replace(self, quantities={v: one.as_line() for v, one in self.quantities.items()})
 
-    def take(self, rows: Ints) -> "Sample":
+    def take(self, rows: Ints) -> Sample:
         intervened = {v: marked[rows] for v, marked in self.intervened.items()}
         return replace(self, levels=np.take(self.levels, rows, axis=1), intervened=intervened)
 

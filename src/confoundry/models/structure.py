@@ -19,10 +19,10 @@ class Family(NamedTuple):
     form: int = FULL
     states: int = 0
 
-    def plus(self, *nodes: int) -> "Family":
+    def plus(self, *nodes: int) -> Family:
         return Family(self.node, tuple(sorted({*self.parents, *nodes})), self.form, self.states)
 
-    def less(self, *nodes: int) -> "Family":
+    def less(self, *nodes: int) -> Family:
         parents = tuple([v for v in self.parents if v not in nodes])
         return Family(self.node, parents, self.form, self.states)
 
@@ -33,8 +33,8 @@ class Family(NamedTuple):
 
 # Hidden variables that are joined by arcs or shared children, and all their children. The
 # likelihood is a product over districts and the remaining families.
-District = tuple[Family, ...]
-Families = Mapping[int, Family]
+type District = tuple[Family, ...]
+type Families = Mapping[int, Family]
 
 
 def children_in(district: District, node: int) -> list[int]:

@@ -55,7 +55,7 @@ class Quantity:
             )
         return terms
 
-    def as_line(self) -> "Quantity":
+    def as_line(self) -> Quantity:
         """Only one term: the scores if they pay, and otherwise the values."""
         return replace(
             self, values=self.scores if self.skew else self.values, skew=0.0, is_line=True

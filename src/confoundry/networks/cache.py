@@ -24,7 +24,7 @@ def read_cached(key: str) -> Network | None:
         with _path(key).open("rb") as file, np.load(file) as arrays:
             names, labels, parents = json.loads(arrays["structure"].tobytes())
             values = arrays["values"]
-    except (OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile):
+    except OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile:
         return None
     shapes = [[len(labels[v]) for v in (*nodes, node)] for node, nodes in enumerate(parents)]
     pieces = np.split(values, np.cumsum([np.prod(shape) for shape in shapes])[:-1])

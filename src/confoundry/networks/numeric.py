@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.graphs.bitsets import as_set
 
-Values: TypeAlias = NDArray[np.floating]
+type Values = NDArray[np.floating]
 
 STRAIGHT = "straight"
 # None grows faster than a line, or a chain of them would leave a column nothing but outliers.
@@ -91,7 +90,7 @@ class NumericNetwork:
         """The DAG in the form that `confoundry.graphs.dag` works on."""
         return [as_set(nodes) for nodes in self.parents]
 
-    def reordered(self, order: Sequence[int]) -> "NumericNetwork":
+    def reordered(self, order: Sequence[int]) -> NumericNetwork:
         """The same network, with `order[v]` as its node v."""
         place = {old: new for new, old in enumerate(order)}
         return NumericNetwork(

@@ -85,7 +85,7 @@ def _intervals(
         margin = jackknife_margin(left_out[name], present)
         if measure.form == "own":
             return symmetric_interval(values[name], margin)
-        n_counts = present.sum(axis=0) if measure.form == "count" else np.inf
+        n_counts = present.sum(axis=0, dtype=float) if measure.form == "count" else np.inf
         return positive_interval(values[name], margin, n_counts)
 
     return {name: interval(measure) for name, measure in measures.items()}

@@ -15,7 +15,7 @@ from confoundry.metrics.rates import COUNTS, rates
 from confoundry.report.measures import Measures
 from confoundry.store.records import STATUSES
 
-Indices = NDArray[np.integer]
+type Indices = NDArray[np.integer]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class RunArrays:
     values: Floats
 
     @classmethod
-    def of(cls, runs: pd.DataFrame, measures: Measures) -> "RunArrays":
+    def of(cls, runs: pd.DataFrame, measures: Measures) -> RunArrays:
         means = [name for name, measure in measures.items() if not measure.is_rate]
         values = runs[[*COUNTS, *means]].to_numpy(float, na_value=np.nan)
         return cls(

@@ -45,8 +45,8 @@ _TRADE_OFFS = {
 }
 
 # Each picture comes with the title of its section on the page.
-Pictures = Iterator[tuple[str, Picture]]
-Styles = dict[str, Style]
+type Pictures = Iterator[tuple[str, Picture]]
+type Styles = dict[str, Style]
 
 
 def draw_figures(results: Results) -> dict[str, list[Picture]]:

@@ -16,7 +16,7 @@ class Cell:
     bold: bool = False
 
 
-Row = list[Cell]
+type Row = list[Cell]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from scipy.special import ndtri, stdtrit
 
 from confoundry.kernels.arrays import Flags, Floats
 
-Limits = tuple[Floats, Floats]
+type Limits = tuple[Floats, Floats]
 
 LEVEL = 0.95
 _TAIL = (1 + LEVEL) / 2

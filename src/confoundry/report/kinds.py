@@ -26,7 +26,7 @@ _PLACEMENTS = {"path": "beside a path", "arc": "on an arc"}
 _Departure = tuple[int, float, str]
 
 
-def kinds_of(runs: pd.DataFrame) -> "pd.Categorical[str]":
+def kinds_of(runs: pd.DataFrame) -> pd.Categorical[str]:
     """Clean labels come first, then single departures, then their combinations."""
     cells = runs.groupby([*_AXES, *runs.columns.intersection(list(SPREADS.values()))], dropna=False)
     found = [_departures(cell) for cell in cells.size().index.to_frame().to_dict("records")]

@@ -36,7 +36,7 @@ class Measure:
         return f"{value:z.{self.digits}f}".replace("-", "\N{MINUS SIGN}")
 
 
-Measures = Mapping[str, Measure]
+type Measures = Mapping[str, Measure]
 
 
 def listed(measures: Sequence[Measure]) -> str:

@@ -45,7 +45,7 @@ class Results:
         columns = ["family", "version", *self.method_settings]
         return self.runs.groupby("method")[columns].first()
 
-    def among(self, runs: pd.DataFrame) -> "Results":
+    def among(self, runs: pd.DataFrame) -> Results:
         return replace(self, runs=runs)
 
     def summary(self, *by: str) -> pd.DataFrame:

@@ -47,7 +47,7 @@ class Axis:
     labels: list[str]
 
     @classmethod
-    def of(cls, summary: pd.DataFrame, column: str, title: str) -> "Axis":
+    def of(cls, summary: pd.DataFrame, column: str, title: str) -> Axis:
         values = in_order(summary[column])
         labels = [
             shortened(value, 16) if isinstance(value, str) else short_number(value)

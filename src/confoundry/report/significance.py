@@ -91,6 +91,6 @@ def _differences(arrays: RunArrays, first: Indices, second: Indices) -> dict[str
 def _outcome(differences: Floats, direction: int) -> tuple[float | None, ...]:
     differences = differences[~np.isnan(differences)].round(_DECIMALS)
     gains = direction * differences
-    better, worse = ((gains > 0).sum(), (gains < 0).sum()) if direction else (None, None)
-    tied = (differences == 0).sum()
+    better, worse = (int((gains > 0).sum()), int((gains < 0).sum())) if direction else (None, None)
+    tied = int((differences == 0).sum())
     return len(differences), differences.mean(), better, tied, worse, signed_rank_p(differences)

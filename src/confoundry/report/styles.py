@@ -64,7 +64,7 @@ _SETTINGS = {
 }
 
 # Keyword arguments of a matplotlib line.
-Style = dict[str, Any]
+type Style = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from confoundry.report.measures import MEASURES, Measure, Measures
 from confoundry.store.records import FAILURES
 from confoundry.store.table import written
 
-Record = dict[Any, Any]
+type Record = dict[Any, Any]
 
 SPREADS = (
     "Rates pool their counts and carry a 95% interval over models; the other columns are means ± "

@@ -18,7 +18,7 @@ from confoundry.models.sample import Sample
 from confoundry.scores.dependence import CHANCE_GAIN
 from confoundry.scores.requests import Requests
 
-Terms = tuple[int, ...]
+type Terms = tuple[int, ...]
 _IDLE_TERMS = 3  # once so many terms of a curve have not paid, finer ones are not tested
 
 

@@ -25,7 +25,7 @@ class Requests(NamedTuple):
         child, *listed = self.variables[i, : 1 + n_parents + self.n_extras[i]].tolist()
         return child, listed[:n_parents], listed[n_parents:]
 
-    def take(self, rows: slice | Ints) -> "Requests":
+    def take(self, rows: slice | Ints) -> Requests:
         return Requests(self.variables[rows], self.n_parents[rows], self.n_extras[rows])
 
 

@@ -63,7 +63,7 @@ def _coarse(table: Table, v: int) -> Codes:
     order, codes = np.argsort(table.scales[v]), table.codes[v]
     counts = np.bincount(codes[codes >= 0], minlength=len(order))[order]
     groups = np.full(len(order) + 1, -1, np.int16)
-    middles = (counts.cumsum() - counts / 2) / max(counts.sum(), 1)
+    middles = (counts.cumsum() - counts / 2) / max(int(counts.sum()), 1)
     groups[order] = (
         np.arange(len(order)) if len(order) <= _COARSE_STATES else middles * _COARSE_STATES
     )

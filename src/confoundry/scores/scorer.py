@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from confoundry.scores.requests import Requests, requests_of
 if TYPE_CHECKING:
     from confoundry.scores.continuous import ContinuousFit
 
-DistrictFit: TypeAlias = "MixtureFit | ContinuousFit"
+type DistrictFit = MixtureFit | ContinuousFit
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Scorer:
         settings = self.settings
         return LabelScorer(self.sample.columns, settings.name, settings.penalty * settings.rarity)
 
-    def under(self, **settings: Any) -> "Scorer":
+    def under(self, **settings: Any) -> Scorer:
         """The scorer of the same sample under other settings."""
         return Scorer(self.sample, replace(self.settings, **settings))
 
@@ -93,7 +93,7 @@ class Scorer:
         ranks: Floats,
         guides: Mapping[int, DistrictFit],
         goal: float = -math.inf,
-    ) -> "DistrictFit | None":
+    ) -> DistrictFit | None:
         """The fit, or None if it gains less than `needed`. EM may start from the `guides`, and
         is rough where it ends far short of `goal`."""
         if self._bounds.get(district, math.inf) < needed:
@@ -122,7 +122,7 @@ class Scorer:
             not self.sample.quantities.keys().isdisjoint((f.node, *f.parents)) for f in district
         )
 
-    def _without_set_rows(self, variables: set[int]) -> "Scorer":
+    def _without_set_rows(self, variables: set[int]) -> Scorer:
         targets = frozenset(variables & self.sample.intervened.keys())
         if not targets:
             return self

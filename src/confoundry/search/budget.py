@@ -5,11 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from confoundry.kernels.arrays import Ints
 
-Items = TypeVar("Items", range, Ints)
 # Enough work to pay for handing it to a thread, and little enough for Ctrl-C to be heard.
 _BATCH_CELLS = 8_000_000
 
@@ -28,7 +26,7 @@ class Budget:
         self._progress = progress
         self._pool = ThreadPoolExecutor(jobs) if jobs > 1 else None
 
-    def __enter__(self) -> "Budget":
+    def __enter__(self) -> Budget:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
@@ -68,7 +66,9 @@ class Budget:
         if self._progress is not None:
             self._progress(stage, share)
 
-    def in_batches(self, work: Callable[[Items], None], items: Items, cells_each: int) -> None:
+    def in_batches[Items: (range, Ints)](
+        self, work: Callable[[Items], None], items: Items, cells_each: int
+    ) -> None:
         """Work on independent items, each of which reads about `cells_each` cells of the table."""
         size = max(1, _BATCH_CELLS // cells_each)
         batches = [items[start : start + size] for start in range(0, len(items), size)]

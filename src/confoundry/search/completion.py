@@ -84,7 +84,7 @@ class Completion:
         if len(self._chains) > _ENOUGH_CHAINS:
             return True
         apart = self._left_apart(self._arcs_as_recorded)
-        n_doubtful = sum(self._seen.is_numeric[[*ends]].any() for ends in apart)
+        n_doubtful = sum(not self._seen.quantities.keys().isdisjoint(ends) for ends in apart)
         return self._suffices(len(self._chains) - n_doubtful, 0)
 
     def _left_apart(self, arcs: Flags) -> list[Pair]:

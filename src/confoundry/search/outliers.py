@@ -15,7 +15,7 @@ _HEAVY, _SHARE_HEAVY, _WILD = 0.25, 0.2, 2.0
 _FAR = 3.0  # standard deviations
 _SHARE_UNHEEDED = 0.25
 
-Families = dict[int, tuple[int, ...]]
+type Families = dict[int, tuple[int, ...]]
 
 
 def has_wrong_numbers(regressions: Regressions, families: Families) -> bool:

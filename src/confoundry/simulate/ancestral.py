@@ -3,7 +3,7 @@
 Each node has its own random stream, so a smaller sample is a prefix of a larger one.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,8 @@ from confoundry.models.cells import cells
 from confoundry.models.network import Network
 from confoundry.networks.numeric import NumericNetwork
 
-AnyNetwork: TypeAlias = Network | NumericNetwork
-Column: TypeAlias = NDArray[Any]  # int16 states of a labelled variable, or float64 numbers
+type AnyNetwork = Network | NumericNetwork
+type Column = NDArray[Any]  # int16 states of a labelled variable, or float64 numbers
 
 
 def draw_columns(network: AnyNetwork, rows: int, seed: int) -> list[Column]:

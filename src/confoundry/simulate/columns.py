@@ -8,7 +8,6 @@ write the function and list it in `KINDS`.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import NormalDist
-from typing import TypeAlias
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from confoundry.networks.numeric import (
 from confoundry.simulate.ancestral import AnyNetwork
 from confoundry.simulate.spec import LABELS, ModelSpec
 
-Equations: TypeAlias = Sequence[Equation]
+type Equations = Sequence[Equation]
 
 _SKEWED_SHARE = 0.75
 _RAREST_LABEL = 0.1

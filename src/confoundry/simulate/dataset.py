@@ -39,12 +39,12 @@ class Dataset:
         return replace(self.model.truth, variables=self.model.network.names[: self._n_observed])
 
     @property
-    def data(self) -> "pd.DataFrame":
+    def data(self) -> pd.DataFrame:
         """The observed columns, as in data.csv: categoricals and floats, with NaN for a blank."""
         return self._frame(range(self._n_observed))
 
     @property
-    def hidden(self) -> "pd.DataFrame":
+    def hidden(self) -> pd.DataFrame:
         """The true values of the hidden variables in the same rows, in the order of the truth."""
         return self._frame(range(self._n_observed, len(self.columns)))
 
@@ -62,7 +62,7 @@ class Dataset:
     def _n_rows(self) -> int:
         return len(self.columns[0])
 
-    def _frame(self, nodes: range) -> "pd.DataFrame":
+    def _frame(self, nodes: range) -> pd.DataFrame:
         import pandas as pd  # the command does without it, and starts sooner
 
         names, labels = self.model.network.names, self.model.network.labels
@@ -84,7 +84,7 @@ class Dataset:
             writer.writerow(map(as_text, network.names[:n]))
             for start in range(0, self._n_rows, step):
                 pieces = (column[start : start + step] for column in self.columns[:n])
-                writer.writerows(zip(*map(_cells, pieces, texts), strict=True))
+                writer.writerows(zip(*map(_cells, pieces, texts, strict=True), strict=True))
 
     def _document(self) -> dict[str, Any]:
         names = self.model.network.names[self._n_observed :]

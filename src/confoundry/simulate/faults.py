@@ -7,7 +7,6 @@ one, and the cells that a lower rate spoils are among those that a higher one do
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,8 @@ from confoundry.models.cells import Array
 from confoundry.simulate.ancestral import AnyNetwork, Column, draw_columns
 from confoundry.simulate.spec import ModelSpec
 
-Columns: TypeAlias = Sequence[Column]
-Masks: TypeAlias = Iterator[NDArray[np.bool_]]
+type Columns = Sequence[Column]
+type Masks = Iterator[NDArray[np.bool_]]
 
 _PROBE_ROWS = 20_000
 _BLOCK_COLUMNS = 5

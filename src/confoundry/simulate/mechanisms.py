@@ -5,14 +5,13 @@ A mechanism takes the child's table, of shape (parents..., child), and returns i
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from confoundry.simulate.spec import HIDE, REMOVE, ModelSpec
 
-Probabilities: TypeAlias = NDArray[np.float64]
+type Probabilities = NDArray[np.float64]
 
 
 def redraw(table: Probabilities, spec: ModelSpec, rng: np.random.Generator) -> Probabilities:

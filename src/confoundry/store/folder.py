@@ -71,7 +71,7 @@ def hold(folder: Path) -> Iterator[Store]:
         # Forks do not inherit a lockf lock, and the kernel drops it when its process is killed.
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             logger.warning("Another command is writing to %s; waiting for it to end.", folder)
             fcntl.lockf(lock, fcntl.LOCK_EX)
         if not is_result_folder(folder):

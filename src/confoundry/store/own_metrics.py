@@ -10,7 +10,7 @@ from confoundry.graphs.document import to_document
 from confoundry.store.records import Store
 from confoundry.store.scoring import named_graphs
 
-Metric = Callable[[dict[str, Any], dict[str, Any]], Any]
+type Metric = Callable[[dict[str, Any], dict[str, Any]], Any]
 
 logger = logging.getLogger(__name__)
 

@@ -103,7 +103,7 @@ def read_json(path: Path, kind: str | None = None) -> dict[str, Any] | None:
     """One of our JSON objects, or None if the file is missing or holds something else."""
     try:
         content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     if not isinstance(content, dict) or not isinstance(content.get("format"), int):
         return None

@@ -97,7 +97,7 @@ def describe_exit(code: int) -> str:
 
 def _start(
     call: Callable[[], Any], limits: Limits, scratch: Path
-) -> tuple["subprocess.Popen[bytes]", int, int]:
+) -> tuple[subprocess.Popen[bytes], int, int]:
     """The guard, the run's process, and a pipe that can be read once the run has ended."""
     with _FORKING:
         guard = subprocess.Popen(
@@ -124,7 +124,7 @@ def _be_the_run(
     call: Callable[[], Any],
     limits: Limits,
     scratch: Path,
-    guard: "subprocess.Popen[bytes]",
+    guard: subprocess.Popen[bytes],
     tell_ended: int,
 ) -> NoReturn:
     try:

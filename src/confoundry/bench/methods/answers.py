@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def as_frame(table: Table) -> "DataFrame":
+def as_frame(table: Table) -> DataFrame:
     """The sample. Numbers are floats, and labels are whole numbers from 0.
 
     NumPy's integers cannot hold a blank, so a label column that has one takes pandas' own. Its

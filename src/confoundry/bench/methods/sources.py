@@ -36,7 +36,7 @@ class Sources:
     files: tuple[SourceFile, ...]
 
     @classmethod
-    def read(cls, paths: Iterable[Path]) -> "Sources":
+    def read(cls, paths: Iterable[Path]) -> Sources:
         files = []
         for path in sorted(set(paths)):
             stat = path.stat()

@@ -118,10 +118,10 @@ class ColumnRecord:
         numbers = read_quantities(self.labels, spelt_in)
         return numbers if np.isfinite(numbers).all() else None
 
-    def remarked(self, remark: str, **changes: Any) -> "ColumnRecord":
+    def remarked(self, remark: str, **changes: Any) -> ColumnRecord:
         return replace(self, note=f"{self.note}; {remark}", **changes)
 
-    def as_learnt(self, is_quantity: bool, error_rate: float | None) -> "ColumnRecord":
+    def as_learnt(self, is_quantity: bool, error_rate: float | None) -> ColumnRecord:
         """With what a method decided about the variable."""
         record = replace(self, error_rate=error_rate)
         if not is_quantity or self.kind is not Kind.CATEGORY:
@@ -146,7 +146,7 @@ class ColumnRecord:
         }
 
     @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "ColumnRecord":
+    def from_dict(cls, stored: Mapping[str, Any]) -> ColumnRecord:
         """The keys that are read with a default are absent from format 1."""
         try:
             treatment, rate = Treatment(stored["treatment"]), stored.get("error_rate")
@@ -186,7 +186,7 @@ class Column:
     @classmethod
     def left_out(
         cls, name: str, treatment: Treatment, note: str, kind: Kind = Kind.IGNORE
-    ) -> "Column":
+    ) -> Column:
         return cls(ColumnRecord(name, treatment, note, kind), np.empty(0, np.int16))
 
     @property

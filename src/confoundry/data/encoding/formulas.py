@@ -195,4 +195,4 @@ def _choose(
             "the values do not tell which. Leave it out, as with "
             f"{column_option(names[0], 'ignore')}."
         )
-    return max(best, key=lambda place: (round(shares[place] / shares.max(), 6), place))
+    return max(best, key=lambda place: ((shares[place] / shares.max()).round(6), place))

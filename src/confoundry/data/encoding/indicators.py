@@ -17,7 +17,7 @@ from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import tidy
 from confoundry.errors import InputError
 
-Flags = Mapping[str, NDArray[np.int16]]  # by column: 1 for on, 0 for off, or MISSING
+type Flags = Mapping[str, NDArray[np.int16]]  # by column: 1 for on, 0 for off, or MISSING
 
 MIN_OVERLAP = 10  # the rows in which independent columns would have been on together
 MIN_NAMELESS = 4  # columns, if neither their names nor a full set of levels binds them

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 MAX_UNEXPLAINED = 0.005  # of a column's variance: what coarse rounding leaves
 MAX_PARTS = 200
@@ -32,7 +32,7 @@ def linear_relations(
     The caller may clear `usable` on the way, for a row that is to explain no other.
     """
     kept, complete = _complete_part(np.isnan(values))
-    sample, met = values[np.ix_(kept, complete)], set()
+    sample, met = values[np.ix_(kept, np.flatnonzero(complete))], set()
     # A few mistyped cells hide a relation, so each round goes without the last one's outliers.
     for _ in range(_ROUNDS if sample.size else 0):
         spreads, n_rows = sample.std(axis=1), sample.shape[1]

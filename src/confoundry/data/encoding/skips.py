@@ -17,7 +17,7 @@ from confoundry.data.encoding.source import Source
 from confoundry.data.table import MAX_STATES, MISSING
 from confoundry.data.text import tidy
 
-Mask = NDArray[np.bool_]
+type Mask = NDArray[np.bool_]
 
 NOT_APPLICABLE = "(does not apply)"
 ALWAYS = 0.98  # a few answer what they were not asked

@@ -41,7 +41,7 @@ class Source:
         declared: Declarations,
         variables: Collection[str] = (),
         bins: int | None = None,
-    ) -> "Source":
+    ) -> Source:
         cells = named_columns(frame)
         if frame.empty:
             raise InputError("The table is empty. It needs named columns and a row an observation.")

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from confoundry.data.text import plain
 
-Folded = tuple[int, Decimal | str]
-StateKey = tuple[Folded, str]
+type Folded = tuple[int, Decimal | str]
+type StateKey = tuple[Folded, str]
 
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?", re.ASCII)
 _ALLELE_PAIR = re.compile(r"([a-z])[/|]?(\1)", re.IGNORECASE | re.ASCII)

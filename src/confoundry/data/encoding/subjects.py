@@ -36,7 +36,7 @@ class _Groups:
 
     @property
     def alike(self) -> bool:
-        return (
+        return bool(
             self.sizes.sum() - len(self.sizes) >= MIN_SUBJECTS
             and (self.agreement > ALIKE).sum() > 1
         )

@@ -39,7 +39,7 @@ class Values:
     notation: Notation = Notation.POINT
 
     @classmethod
-    def of(cls, column: pd.Series) -> "Values":
+    def of(cls, column: pd.Series) -> Values:
         """`NA` is still a label here."""
         # Hashing a column of many different quantities would cost more than it saves.
         stride = len(column) // _PROBE_ROWS if column.dtype.kind in "iufmM" else 1
@@ -55,7 +55,7 @@ class Values:
         real = [label.lower() not in MISSING_MARKS or label in DECLARABLE_MARKS for label in labels]
         return cls(rows, counts, labels)._only((counts > 0) & np.array(real, bool))
 
-    def without(self, codes: Collection[str]) -> "Values":
+    def without(self, codes: Collection[str]) -> Values:
         """With blanks in place of these codes, however the column spells them."""
         if not codes:
             return self
@@ -68,12 +68,12 @@ class Values:
             return replace(self, quantities=np.where(coded, np.nan, self.quantities))
         return self._only(~coded)
 
-    def without_labels(self, labels: Collection[str]) -> "Values":
+    def without_labels(self, labels: Collection[str]) -> Values:
         if self.quantities is not None:
             return self
         return self._only(np.array([label not in labels for label in self.labels], bool))
 
-    def as_labels(self) -> "Values":
+    def as_labels(self) -> Values:
         if self.quantities is None:
             return self
         rows, counts, distinct = self.rows, self.counts, self.quantities
@@ -109,7 +109,7 @@ class Values:
     def spread_numbers(self, numbers: NDArray[np.float64]) -> NDArray[np.float64]:
         return numbers if self.rows is None else np.append(numbers, np.nan)[self.rows]
 
-    def _only(self, kept: NDArray[np.bool_]) -> "Values":
+    def _only(self, kept: NDArray[np.bool_]) -> Values:
         if kept.all() or self.rows is None:
             return self
         places = np.append(np.where(kept, np.cumsum(kept) - 1, MISSING), MISSING)

@@ -34,7 +34,7 @@ _NO_ANSWER = re.compile(
     re.IGNORECASE,
 )
 
-Labels = Mapping[Any, str]
+type Labels = Mapping[Any, str]
 
 
 def read_labelled(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:

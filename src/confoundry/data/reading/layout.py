@@ -50,7 +50,7 @@ def extract_table(grid: Grid, source: str) -> tuple[pd.DataFrame, tuple[str, ...
 def _find_header(grid: Grid, rows: NDArray[np.intp], widths: NDArray[np.intp]) -> int:
     """The first of the fullest rows if it reads like names, or else the first fairly full one."""
     head = rows[:HEAD_ROWS]
-    head = np.array([row for row in head if not _is_comment(grid, row, widths[head].max())])
+    head = np.array([row for row in head if not _is_comment(grid, row, int(widths[head].max()))])
     widest = widths[head].max()
     fullest = int(head[widths[head].argmax()])
     first = int(head[(widths[head] > widest / 2).argmax()])

@@ -36,13 +36,13 @@ def read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, tuple[st
     return frame, notes
 
 
-def _named(book: "CalamineWorkbook", sheet: str, path: Path) -> "CalamineSheet":
+def _named(book: CalamineWorkbook, sheet: str, path: Path) -> CalamineSheet:
     if sheet not in book.sheet_names:
         raise InputError(f"{path} has no sheet {sheet!r}. Its sheets are {book.sheet_names}.")
     return book.get_sheet_by_name(sheet, load_merged_cells=path.suffix.lower() in _TELL_MERGES)
 
 
-def _only_table(book: "CalamineWorkbook", path: Path) -> "CalamineSheet":
+def _only_table(book: CalamineWorkbook, path: Path) -> CalamineSheet:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     sheets = (
@@ -62,7 +62,7 @@ def _only_table(book: "CalamineWorkbook", path: Path) -> "CalamineSheet":
     return tables[0]
 
 
-def _grid(sheet: "CalamineSheet") -> Grid:
+def _grid(sheet: CalamineSheet) -> Grid:
     check_size(sheet.height - 1, sheet.width)
     rows = sheet.to_python(skip_empty_area=False)
     # A cell merged downwards holds its value once, but shows it in all its rows.

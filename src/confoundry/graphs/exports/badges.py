@@ -25,8 +25,8 @@ _SKETCHES = {
 }
 
 Point = complex
-Box = tuple[Point, Point]  # the centre and the size
-Cell = tuple[int, int]
+type Box = tuple[Point, Point]  # the centre and the size
+type Cell = tuple[int, int]
 
 
 def place_badges(

@@ -30,7 +30,7 @@ class Badge:
     form: Form | None = None
 
     @classmethod
-    def of(cls, sign: Sign | None, form: Form) -> "Badge":
+    def of(cls, sign: Sign | None, form: Form) -> Badge:
         return cls({Sign.POSITIVE: "+", Sign.NEGATIVE: MINUS, None: ""}[sign], form)
 
     @property
@@ -81,7 +81,7 @@ class Drawing:
     n_observed: int
     strokes: tuple[Stroke, ...]
 
-    def among(self, nodes: Collection[int]) -> "Drawing":
+    def among(self, nodes: Collection[int]) -> Drawing:
         """The part made of these nodes."""
         place = {node: index for index, node in enumerate(sorted(nodes))}
         strokes = tuple(
@@ -96,7 +96,7 @@ class Drawing:
             strokes,
         )
 
-    def captioned(self, captions: Mapping[int, str]) -> "Drawing":
+    def captioned(self, captions: Mapping[int, str]) -> Drawing:
         """The drawing with a further line under the names of these nodes."""
         labels = tuple(
             (*label, captions[node]) if node in captions else label

@@ -11,7 +11,7 @@ LINE_LETTERS = 24
 MAX_LETTERS = 66
 _HEAD_LETTERS = 20
 
-Label = tuple[str, ...]
+type Label = tuple[str, ...]
 
 
 def box_labels(names: Sequence[str]) -> tuple[Label, ...]:

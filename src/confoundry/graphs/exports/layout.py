@@ -31,7 +31,7 @@ _SPRINGS = {
     "outputorder": "edgesfirst",
 }
 
-Size = tuple[float, float]
+type Size = tuple[float, float]
 
 
 def lay_out(drawing: Drawing, sizes: Sequence[Size]) -> pygraphviz.AGraph:

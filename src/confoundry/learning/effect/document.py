@@ -13,7 +13,7 @@ from confoundry.graphs.document import hidden_names
 from confoundry.learning.effect.question import Asked
 
 FORMAT = 1
-Document = dict[str, Any]
+type Document = dict[str, Any]
 
 
 def effect_document(graph: CausalGraph, asked: Asked, analysis: Analysis) -> Document:

@@ -102,7 +102,7 @@ class Effect:
 
 
 def effect_of(
-    result: "Result",
+    result: Result,
     cause: str,
     outcome: str,
     frame: pd.DataFrame | None = None,
@@ -121,7 +121,7 @@ def effect_of(
     return Effect(document, result.graph, asked, analysis, source)
 
 
-def _table(result: "Result", frame: pd.DataFrame | None) -> Table:
+def _table(result: Result, frame: pd.DataFrame | None) -> Table:
     """With the numbers of any column that the graph was learnt from in bins."""
     if not result.columns:
         raise InputError("This graph was not learnt from a table, so it knows no values.")
@@ -139,7 +139,7 @@ def _table(result: "Result", frame: pd.DataFrame | None) -> Table:
     return result.training.table if same else encode_like(result.training.frame, columns)
 
 
-def _doubts(result: "Result", document: Document) -> Iterator[str]:
+def _doubts(result: Result, document: Document) -> Iterator[str]:
     """What the learning found that bears on this answer."""
     ends = {document["cause"], document["outcome"]}
     used = set(ends)

@@ -45,7 +45,7 @@ class ConstraintBased(Baseline):
             raise InputError(f"alpha must be a number between 0 and 1, not {self.alpha!r}.")
 
     @abstractmethod
-    def _search(self, task: Task, p_value: "PValue") -> CausalGraph: ...
+    def _search(self, task: Task, p_value: PValue) -> CausalGraph: ...
 
     def _learn(self, task: Task) -> Fit:
         from confoundry.methods.baselines.independence import counting_test, linear_test

@@ -34,7 +34,7 @@ class Fci(ConstraintBased):
         import_module("causallearn.search.ConstraintBased.FCI")
         import_module("confoundry.methods.baselines.independence")
 
-    def _search(self, task: Task, p_value: "PValue") -> CausalGraph:
+    def _search(self, task: Task, p_value: PValue) -> CausalGraph:
         from confoundry.methods.baselines.independence import CachedTest
 
         marks = marks_of(search_pag(CachedTest(task.table.codes.T, p_value), float(self.alpha)))

@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 
 from confoundry.data.table import MISSING, Table
 
-Floats = NDArray[np.float64]
+type Floats = NDArray[np.float64]
 
 # Of a term's variance, the share below which it is taken for a function of the others.
 _NEGLIGIBLE = 1e-10

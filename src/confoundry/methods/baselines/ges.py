@@ -84,7 +84,7 @@ class Ges(Baseline):
         )
 
 
-def search_cpdag(n_variables: int, gain: "Gain") -> Marks:
+def search_cpdag(n_variables: int, gain: Gain) -> Marks:
     """Run the library's `ges` with this score.
 
     It has no hook for one, and its own take no blanks or mixed columns. So we call a copy of the

@@ -11,7 +11,7 @@ from confoundry.data.table import MISSING, Table
 from confoundry.methods.baselines.gaussian import LinearModel
 
 # Of a child, the new parent and the other parents; in nats.
-Gain = Callable[[int, int, tuple[int, ...]], float]
+type Gain = Callable[[int, int, tuple[int, ...]], float]
 
 
 def bic_gain(table: Table, penalty: float, normal_scores: bool) -> Gain:

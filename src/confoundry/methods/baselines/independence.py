@@ -33,7 +33,7 @@ class CachedTest(CIT_Base):
             self.pvalue_cache[key] = float(not given) if p_value is None else p_value
         return float(self.pvalue_cache[key])
 
-    def __deepcopy__(self, _memo: Any) -> "CachedTest":
+    def __deepcopy__(self, _memo: Any) -> CachedTest:
         """PC copies its graph, test and all, at each stage."""
         return self
 

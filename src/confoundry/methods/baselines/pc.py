@@ -43,7 +43,7 @@ class Pc(ConstraintBased):
         fit = super()._learn(task)
         return replace(fit, notes=(*fit.notes, NOTHING_HIDDEN.format("PC")))
 
-    def _search(self, task: Task, p_value: "PValue") -> CausalGraph:
+    def _search(self, task: Task, p_value: PValue) -> CausalGraph:
         # `pc` is this and a warning, which cannot be silenced for one thread alone.
         from causallearn.search.ConstraintBased.PC import pc_alg
 

@@ -13,7 +13,7 @@ from confoundry.search.hidden.neighbourhood import Neighbourhood
 MAX_STATES = LANES
 _MAX_SWEEPS = 4
 
-Move = list[Family]  # the families that change
+type Move = list[Family]  # the families that change
 
 
 class Climb:

@@ -13,7 +13,7 @@ from confoundry.kernels.arrays import Floats
 from confoundry.scores.requests import requests_of
 from confoundry.search.hidden.models import Model, Models
 
-Parents = tuple[int, ...]
+type Parents = tuple[int, ...]
 # On a wide table chance alone hints at many pairs, so each variable keeps its strongest few.
 _MOST_HINTS = 2
 

@@ -141,7 +141,8 @@ def _add_dependence(around: Neighbourhood, candidates: list[Candidate]) -> None:
     ]
     gains = around.told(families)
     if around.search.scorer.sample.quantities:  # a curve may show one way round only
-        gains = [*map(max, gains, around.told([(b, given, a) for a, given, b in families]))]
+        turned = around.told([(b, given, a) for a, given, b in families])
+        gains = [*map(max, gains, turned, strict=True)]
     for one, gain in zip(candidates, gains, strict=True):
         one.gain += gain
 

@@ -265,7 +265,7 @@ class OrderSearch:
                 rows = slice(batch.start, batch.stop)
                 values[rows] = score(requests.take(rows))
 
-        cells = self.scorer.sample.n_rows * (1 + requests.n_extras.max(initial=0))
+        cells = self.scorer.sample.n_rows * (1 + int(requests.n_extras.max(initial=0)))
         self.budget.in_batches(work, range(len(values)), cells)
         return values
 
