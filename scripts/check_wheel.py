@@ -27,13 +27,14 @@ def check_command(command: Path, folder: Path, method: str | None) -> None:
     names = sorted(path.stem for path in REPOSITORY.glob("conf/experiment/*.yaml"))
     run(command, "bench", "-m", f"experiment={','.join(names)}", "--cfg", "job", folder=folder)
     methods, option = ([f"methods=[{method}]"], ["--method", method]) if method else ([], [])
+    run(command, "simulate", "child", "--rows", "1000", "--out", "sample", folder=folder)
+    run(command, "learn", "sample/data.csv", *option, "--out", "learnt", folder=folder)
+    # After `learn`, so that the two workers do not both compile its kernels.
     run(command, "bench", *SMALL_GRID, *methods, "out=bench", folder=folder)
     with (folder / "bench" / "runs.csv").open(encoding="utf-8") as file:
         statuses = {row["status"] for row in csv.DictReader(file)}
     if statuses != {"ok"}:
         sys.exit(f"The runs ended with {sorted(statuses)}.")
-    run(command, "simulate", "child", "--rows", "1000", "--out", "sample", folder=folder)
-    run(command, "learn", "sample/data.csv", *option, "--out", "learnt", folder=folder)
     for output in ("bench/summary.csv", "bench/report.html", "learnt/report.html"):
         if not (folder / output).is_file():
             sys.exit(f"{output} was not written.")

@@ -1,8 +1,5 @@
 """No sample of a network, and none of the real tables, is stopped or altered."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,8 +9,8 @@ from confoundry.data.encoding.cleaning import clean
 from confoundry.data.rows import independent_rows
 from confoundry.networks.catalog import load_network
 from confoundry.simulate.ancestral import draw_columns
+from tests.public_data import PUBLIC_DATA
 
-REAL = Path(os.environ.get("CONFOUNDRY_DATA", Path(__file__).parents[3] / "shared" / "data"))
 # Deterministic nodes, sums, duplicate columns, exclusive events and many repeated rows.
 NETWORKS = ["asia", "alarm", "hailfinder", "win95pts", "water"]
 PUBLISHED = ["emergency", "disputed2", "case", "student2", "BOPfailure1"]
@@ -29,7 +26,7 @@ def assert_unaltered(frame, identifiers=()):
 
 @pytest.mark.parametrize("name", NETWORKS + PUBLISHED)
 def test_samples_of_networks(name):
-    source = REAL / "networks" / f"{name}.bif.gz" if name in PUBLISHED else name
+    source = PUBLIC_DATA / "networks" / f"{name}.bif.gz" if name in PUBLISHED else name
     if name in PUBLISHED and not source.exists():
         pytest.skip("the published networks are absent")
     network = load_network(source)
@@ -45,6 +42,6 @@ def test_samples_of_networks(name):
             assert_unaltered(frame)
 
 
-@pytest.mark.parametrize("path", sorted(REAL.glob("*.?sv")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(PUBLIC_DATA.glob("*.?sv")), ids=lambda path: path.name)
 def test_real_tables(path):
     assert_unaltered(read_table(path)[0], identifiers=["seqn"])

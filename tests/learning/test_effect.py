@@ -1,8 +1,6 @@
 import json
-import os
 from dataclasses import replace
 from html import escape
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,8 +13,7 @@ from confoundry.errors import InputError
 from confoundry.graphs.build import from_dag
 from confoundry.graphs.causal import Hidden
 from confoundry.learning.result import Result, Training
-
-DATA = Path(os.environ.get("CONFOUNDRY_DATA", Path(__file__).parents[3] / "shared" / "data"))
+from tests.public_data import PUBLIC_DATA
 
 
 def result_for(frame, arcs, hidden=(), ordered=True, **options):
@@ -191,10 +188,10 @@ def test_names_stay_text_in_the_page(clinic):
     assert "Biasing path" in page
 
 
-@pytest.mark.skipif(not DATA.is_dir(), reason="needs the published tables")
+@pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="needs the published tables")
 def test_the_textbook_effect_of_quitting_on_weight_survives_a_graph_without_arcs():
-    result = result_for(pd.read_csv(DATA / "nhefs.csv"), [])
-    result = replace(result, knowledge=Knowledge.from_file(DATA / "nhefs-tiers.yaml"))
+    result = result_for(pd.read_csv(PUBLIC_DATA / "nhefs.csv"), [])
+    result = replace(result, knowledge=Knowledge.from_file(PUBLIC_DATA / "nhefs-tiers.yaml"))
     effect = result.effect("qsmk", "wt82_71")
     assert 3.0 < effect.estimate < 3.9
     assert effect.interval[0] < 3.46 < effect.interval[1]
