@@ -30,8 +30,6 @@ datasets: []
 methods:
 - latent
 - triangle
-- dag
-- fci
 - miic
 method:
   fci:
@@ -47,12 +45,12 @@ metrics: {}
 effects: 0
 parts: {}
 part: null
-jobs: 1
+jobs: -1
 timeout: 300
 memory: 4096
-out: null
+out: outputs/hide
 reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
