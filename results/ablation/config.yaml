@@ -64,13 +64,12 @@ metrics: {}
 effects: 0
 parts: {}
 part: null
-jobs: 1
+jobs: -1
 timeout: 300
 memory: 4096
-out: null
-reuse:
-- outputs/standard
+out: outputs/ablation
+reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
