@@ -30,7 +30,6 @@ skip_impossible: false
 datasets: []
 methods:
 - latent
-- fci
 - miic
 method:
   fci:
@@ -90,12 +89,12 @@ parts:
     networks:
     - random-40
 part: remove
-jobs: 1
+jobs: -1
 timeout: 60
 memory: 4096
-out: null
+out: outputs/remove
 reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
