@@ -27,27 +27,25 @@ skip_impossible: false
 datasets: []
 methods:
 - latent
-- triangle
-- dag
-- fci
 - miic
 method:
   fci:
     alpha:
     - 0.01
+    - 0.05
+    - 0.1
   miic:
-    correction:
-    - nml
+    correction: nml
 metrics: {}
 effects: 0
 parts: {}
 part: null
-jobs: 1
+jobs: -1
 timeout: 60
 memory: 4096
-out: null
+out: outputs/hide_hepar2
 reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
