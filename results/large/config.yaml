@@ -30,26 +30,25 @@ datasets: []
 methods:
 - latent
 - triangle
-- dag
-- fci
 - miic
 method:
   fci:
     alpha:
     - 0.01
+    - 0.05
+    - 0.1
   miic:
-    correction:
-    - nml
+    correction: nml
 metrics: {}
 effects: 0
 parts: {}
 part: null
-jobs: 1
-timeout: 60
+jobs: -1
+timeout: 300
 memory: 4096
-out: null
+out: outputs/large
 reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
