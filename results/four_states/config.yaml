@@ -31,7 +31,6 @@ datasets: []
 methods:
 - latent
 - triangle
-- dag
 - fci
 - miic
 method:
@@ -48,12 +47,12 @@ metrics: {}
 effects: 0
 parts: {}
 part: null
-jobs: 1
+jobs: -1
 timeout: 300
 memory: 4096
-out: null
+out: outputs/four_states
 reuse: []
 retry: true
-report: false
+report: true
 backend:
   name: local
