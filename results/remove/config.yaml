@@ -30,6 +30,7 @@ skip_impossible: false
 datasets: []
 methods:
 - latent
+- fci
 - miic
 method:
   fci:
